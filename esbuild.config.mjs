@@ -1,0 +1,52 @@
+import { globSync, mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { build } from "esbuild";
+
+/** @type {import("esbuild").BuildOptions} */
+const common = {
+  bundle: true,
+  platform: "node",
+  target: "node22",
+  format: "esm",
+  outdir: "dist",
+  outExtension: { ".js": ".mjs" },
+  logLevel: "warning",
+  // The AWS SDK's ES modules can be tree-shaken; the CommonJS packages that remain need a `require`.
+  mainFields: ["module", "main"],
+  banner: {
+    js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',
+  },
+};
+
+/**
+ * @param {string} pattern
+ * @param {(file: string) => string} output
+ * @returns {{ in: string, out: string }[]}
+ */
+const entries = (pattern, output) => globSync(pattern).map((file) => ({ in: file, out: output(file) }));
+
+const [functions] = await Promise.all([
+  // One self-contained file per Lambda. Pulumi does not survive bundling, so the engine loads it from node_modules.
+  build({
+    ...common,
+    entryPoints: [
+      ...entries("functions/*/handler.ts", (file) => `${dirname(file)}/index`),
+      ...entries("functions/apply/engine/main.ts", () => "functions/apply/engine"),
+    ],
+    external: ["@pulumi/*"],
+    metafile: true,
+  }),
+  // Programs that run on the user's machine, beside node_modules. Each `main.ts` under local/ is one.
+  build({
+    ...common,
+    entryPoints: [
+      ...entries("cli/main.ts", () => "cli"),
+      ...entries("local/**/main.ts", (file) => `local-${basename(dirname(file))}`),
+    ],
+    packages: "external",
+    splitting: true,
+  }),
+]);
+
+mkdirSync("dist", { recursive: true });
+writeFileSync("dist/metafile.json", JSON.stringify(functions.metafile));

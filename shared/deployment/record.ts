@@ -1,0 +1,76 @@
+import * as z from "zod";
+
+export const STATUSES = [
+  "STARTED",
+  "SUCCEEDED",
+  "UNCHANGED",
+  "SUPERSEDED",
+  "DESTROYED",
+  "REJECTED",
+  "ROLLED_BACK",
+  "FAILED",
+] as const;
+
+export const triggerType = z.enum(["upload", "request", "imagePush", "parameterChange", "importChange", "drift"]);
+
+export const specVersion = z.object({ key: z.string(), versionId: z.string() });
+
+export const changeCounts = z.object({
+  create: z.int(),
+  update: z.int(),
+  replace: z.int(),
+  delete: z.int(),
+  same: z.int(),
+});
+
+export const specError = z.object({ line: z.int(), column: z.int(), path: z.string(), message: z.string() });
+
+export const resourceHealth = z.object({
+  name: z.string(),
+  kind: z.string(),
+  health: z.enum(["healthy", "pending", "failed", "unchecked"]),
+  message: z.string(),
+});
+
+/** One deployment: the stored record, the event's `detail` and the command line's `--json` output. */
+export const deploymentRecord = z.object({
+  version: z.literal(1),
+  stack: z.string(),
+  deploymentId: z.string(),
+  status: z.enum(STATUSES).describe("Every status but STARTED is final."),
+  code: z.string().describe("Stable, for programs. Later releases may add codes."),
+  reason: z.string().describe("For people."),
+  trigger: z.object({
+    type: triggerType,
+    subject: z.string().optional().describe("The image, parameter or stack whose change caused the deployment."),
+    force: z.boolean().optional(),
+  }),
+  spec: specVersion.nullable().describe("Null where a request named no existing spec."),
+  changes: changeCounts.describe("Counts of AWS resources, not counting a rollback's changes."),
+  resources: z.array(resourceHealth).describe("What was last seen; after a rollback, of the restored version."),
+  outputs: z.record(z.string(), z.unknown()),
+  errors: z.array(specError),
+  warnings: z.array(specError).optional(),
+  startedAt: z.iso.datetime(),
+  finishedAt: z.iso.datetime().nullable(),
+  executionArn: z.string(),
+  truncated: z
+    .object({ bucket: z.string(), key: z.string() })
+    .optional()
+    .describe("Only in an event that was shortened: where the whole record is."),
+});
+
+export type DeploymentRecord = z.infer<typeof deploymentRecord>;
+export type Status = DeploymentRecord["status"];
+export type FinalStatus = Exclude<Status, "STARTED">;
+export type Trigger = DeploymentRecord["trigger"];
+export type SpecVersion = z.infer<typeof specVersion>;
+export type ChangeCounts = z.infer<typeof changeCounts>;
+export type ResourceHealth = z.infer<typeof resourceHealth>;
+
+export const NO_CHANGES: ChangeCounts = { create: 0, update: 0, replace: 0, delete: 0, same: 0 };
+
+/** Whether a deployment with this status ends its execution as succeeded. */
+export function endsWell(status: Status): boolean {
+  return ["SUCCEEDED", "UNCHANGED", "SUPERSEDED", "DESTROYED"].includes(status);
+}

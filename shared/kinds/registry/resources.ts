@@ -1,0 +1,5 @@
+import type { KindResources } from "../../program/scope.ts";
+import type { KindName, SpecOf } from "./schemas.ts";
+
+/** Loaded on demand, so that a stack pays only for the Pulumi modules of the kinds that it uses. */
+export const RESOURCES: { [Kind in KindName]: () => Promise<KindResources<SpecOf<Kind>>> } = {};

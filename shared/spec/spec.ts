@@ -1,0 +1,42 @@
+import type { Path, WrittenResource } from "../kinds/kind.ts";
+
+/** A problem with its place in the file. Lines and columns count from 1; `path` reads like `resources.web.cpu`. */
+export interface SpecError {
+  line: number;
+  column: number;
+  path: string;
+  message: string;
+}
+
+export interface Reference {
+  /** A resource of the spec, or an import. */
+  name: string;
+  attribute: string;
+}
+
+export interface SpecResource extends WrittenResource {
+  references: Reference[];
+}
+
+/** A valid spec with its defaults filled in. */
+export interface Spec {
+  description?: string;
+  state: "present" | "absent";
+  tags: Record<string, string>;
+  /** Each comes after those that it refers to. */
+  resources: Record<string, SpecResource>;
+  outputs: Record<string, unknown>;
+  rollout: { timeoutSeconds: number; bakeSeconds: number; alarms: string[]; rollback: boolean };
+  allowDestroy: string[];
+  /** From the name used in references to the imported stack. */
+  imports: Record<string, string>;
+  redeployOn: { imagePush: boolean; parameterChange: boolean; importChange: boolean; drift?: "report" | "repair" };
+  /** Every reference to an import, with where it stands. */
+  importReferences: (Reference & { path: Path })[];
+  /** The whole document as plain data, references unresolved. Equal for files that differ only in form. */
+  canonical: unknown;
+}
+
+export type ReadResult =
+  | { valid: true; spec: Spec; warnings: SpecError[]; locate(path: Path, message: string): SpecError }
+  | { valid: false; errors: SpecError[]; warnings: SpecError[] };
