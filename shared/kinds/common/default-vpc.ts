@@ -1,0 +1,55 @@
+import { DescribeSubnetsCommand, DescribeVpcsCommand, EC2Client } from "@aws-sdk/client-ec2";
+import { sortBy } from "es-toolkit";
+import type { Aws } from "../../aws/clients.ts";
+import { LandfallError } from "../../errors.ts";
+
+export interface DefaultVpc {
+  vpcId: string;
+  /** One for each zone, in the order of the zones' names. */
+  subnetIds: string[];
+  subnets: { id: string; zone: string; zoneId: string }[];
+}
+
+export const DEFAULT_VPC_ACTIONS = ["ec2:DescribeVpcs", "ec2:DescribeSubnets"] as const;
+
+const REMEDY = "name the subnets and the VPC in the spec, or add a Network to it";
+const lookUps = new WeakMap<Aws, Promise<DefaultVpc>>();
+
+async function lookUp(ec2: EC2Client): Promise<DefaultVpc> {
+  const { Vpcs } = await ec2.send(new DescribeVpcsCommand({ Filters: [{ Name: "is-default", Values: ["true"] }] }));
+  const vpcId = Vpcs?.[0]?.VpcId;
+  if (!vpcId) throw new LandfallError("Unresolved", `The target region has no default VPC: ${REMEDY}.`);
+  const Filters = [
+    { Name: "vpc-id", Values: [vpcId] },
+    { Name: "default-for-az", Values: ["true"] },
+  ];
+  const { Subnets = [] } = await ec2.send(new DescribeSubnetsCommand({ Filters }));
+  if (Subnets.length === 0) {
+    throw new LandfallError("Unresolved", `The default VPC ${vpcId} has no default subnets: ${REMEDY}.`);
+  }
+  const subnets = sortBy(
+    Subnets.map((subnet) => ({
+      id: subnet.SubnetId ?? "",
+      zone: subnet.AvailabilityZone ?? "",
+      zoneId: subnet.AvailabilityZoneId ?? "",
+    })),
+    ["zone", "id"],
+  );
+  return { vpcId, subnetIds: subnets.map((subnet) => subnet.id), subnets };
+}
+
+/** Where a resource goes when the spec names no subnets. It is looked up once for each `aws`. */
+export function defaultVpc(aws: Aws): Promise<DefaultVpc> {
+  const found = lookUps.get(aws) ?? lookUp(aws.client(EC2Client));
+  lookUps.set(aws, found);
+  return found;
+}
+
+/** The VPC that holds a subnet. */
+export async function vpcOfSubnet(aws: Aws, subnetId: string): Promise<string> {
+  const Filters = [{ Name: "subnet-id", Values: [subnetId] }];
+  const { Subnets } = await aws.client(EC2Client).send(new DescribeSubnetsCommand({ Filters }));
+  const vpcId = Subnets?.[0]?.VpcId;
+  if (!vpcId) throw new LandfallError("Unresolved", `The subnet ${subnetId} does not exist in the target region.`);
+  return vpcId;
+}
