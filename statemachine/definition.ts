@@ -1,0 +1,68 @@
+import { EXECUTION_TIMEOUT_SECONDS, type FunctionName, TASKS, type TaskName, WAITS } from "./steps.ts";
+
+type State = Record<string, unknown>;
+
+/** These mean that the function never began, so even an engine's task can simply be tried again. */
+const WAIT_FOR_CAPACITY = {
+  ErrorEquals: ["Lambda.TooManyRequestsException"],
+  IntervalSeconds: 2,
+  BackoffRate: 1.5,
+  MaxDelaySeconds: 120,
+  MaxAttempts: 100,
+  JitterStrategy: "FULL",
+};
+
+/** Every task without an engine is safe to repeat. */
+const TRY_AGAIN = { ErrorEquals: ["States.ALL"], IntervalSeconds: 1, BackoffRate: 2, MaxAttempts: 7 };
+
+const catchTo = (next: TaskName): State[] => [{ ErrorEquals: ["States.ALL"], ResultPath: "$.error", Next: next }];
+
+function onError(task: TaskName): State {
+  // A Task, where a Fail state would do, because a redrive runs a failed Task again and a Fail state only fails again.
+  if (task === "Report failure") return { Retry: [WAIT_FOR_CAPACITY] };
+  // If the result cannot be published the execution fails, and the sweep closes the deployment.
+  if (task === "Publish") return { Retry: [WAIT_FOR_CAPACITY, TRY_AGAIN] };
+  const changesThings = (WAITS["Wait for AWS"] as readonly string[]).includes(task);
+  return changesThings
+    ? { Retry: [WAIT_FOR_CAPACITY], Catch: catchTo("Recover") }
+    : { Retry: [WAIT_FOR_CAPACITY, TRY_AGAIN], Catch: catchTo("Publish") };
+}
+
+/** With no Default, a name that is not listed fails the execution instead of taking a wrong turn. */
+function choice(variable: string, states: readonly string[]): State {
+  return { Type: "Choice", Choices: states.map((state) => ({ Variable: variable, StringEquals: state, Next: state })) };
+}
+
+function taskStates(task: TaskName, functionArn: string, partition: string): Record<string, State> {
+  const after = `After ${task}`;
+  return {
+    [task]: {
+      Type: "Task",
+      Resource: `arn:${partition}:states:::lambda:invoke`,
+      Parameters: { FunctionName: functionArn, Payload: { task, "run.$": "$", "execution.$": "$$.Execution" } },
+      OutputPath: "$.Payload",
+      ...onError(task),
+      Next: after,
+    },
+    [after]: choice("$.next", [...TASKS[task].next, "Validate"]),
+  };
+}
+
+function waitStates(name: string, leadsTo: readonly string[]): Record<string, State> {
+  const wait = { Type: "Wait", SecondsPath: "$.waitSeconds" };
+  if (leadsTo.length === 1) return { [name]: { ...wait, Next: leadsTo[0] } };
+  const after = `After ${name}`;
+  return { [name]: { ...wait, Next: after }, [after]: choice("$.engine.task", leadsTo) };
+}
+
+/** The workflow in Amazon States Language. */
+export function definition(arns: Record<FunctionName, string>, partition: string): object {
+  const tasks = (Object.keys(TASKS) as TaskName[]).map((task) => taskStates(task, arns[TASKS[task].run], partition));
+  const waits = Object.entries(WAITS).map(([name, leadsTo]) => waitStates(name, leadsTo));
+  return {
+    Comment: "Landfall: one deployment, plan or drift check. The message in each state's output says how it stands.",
+    StartAt: "Validate",
+    TimeoutSeconds: EXECUTION_TIMEOUT_SECONDS,
+    States: Object.assign({}, ...tasks, ...waits, { Done: { Type: "Succeed" } }),
+  };
+}

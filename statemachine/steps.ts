@@ -1,0 +1,43 @@
+export type FunctionName = "validate" | "lease" | "apply" | "health" | "publish";
+
+/** A Wait state, and where it leads. "Wait for AWS" returns to whichever step was interrupted. */
+export const WAITS = {
+  "Wait for lease": ["Acquire lease"],
+  "Wait for AWS": ["Apply", "Remove old resources", "Roll back"],
+  "Wait for health": ["Check health"],
+  "Wait for bake": ["Bake"],
+  "Wait for rollback": ["Check rollback"],
+} as const;
+
+/**
+ * Each Task state: the function that runs it, and the states that the function may name as `next`.
+ * Any of them may also name "Validate", which is how a redriven execution starts again.
+ */
+export const TASKS = {
+  Validate: { run: "validate", next: ["Acquire lease", "Preview", "Publish", "Done"] },
+  "Acquire lease": { run: "lease", next: ["Apply", "Confirm unchanged", "Wait for lease", "Publish"] },
+  "Confirm unchanged": { run: "health", next: ["Apply", "Publish"] },
+  Apply: { run: "apply", next: ["Check health", "Wait for AWS", "Roll back", "Publish"] },
+  Recover: { run: "lease", next: ["Wait for AWS", "Roll back", "Publish"] },
+  "Check health": { run: "health", next: ["Wait for health", "Bake", "Remove old resources", "Roll back", "Publish"] },
+  Bake: { run: "health", next: ["Wait for bake", "Remove old resources", "Roll back", "Publish"] },
+  "Remove old resources": { run: "apply", next: ["Check health", "Check rollback", "Wait for AWS", "Publish"] },
+  "Roll back": { run: "apply", next: ["Check rollback", "Wait for AWS", "Publish"] },
+  "Check rollback": { run: "health", next: ["Wait for rollback", "Remove old resources", "Publish"] },
+  Preview: { run: "apply", next: ["Publish", "Done"] },
+  Publish: { run: "publish", next: ["Done", "Report failure"] },
+  "Report failure": { run: "publish", next: [] },
+} as const satisfies Record<string, { run: FunctionName; next: readonly string[] }>;
+
+export type TaskName = keyof typeof TASKS;
+export type WaitName = keyof typeof WAITS;
+export type StateName = TaskName | WaitName | "Done";
+export type EngineTask = (typeof WAITS)["Wait for AWS"][number];
+
+/** The tasks that one function runs. */
+export type TaskOf<Name extends FunctionName> = {
+  [Task in TaskName]: (typeof TASKS)[Task]["run"] extends Name ? Task : never;
+}[TaskName];
+
+/** Longer than all of a deployment's own limits together; see `shared/deployment/pace.ts`. */
+export const EXECUTION_TIMEOUT_SECONDS = 72 * 3600;
