@@ -1,0 +1,15 @@
+import { allow, notifyFailures, type Own, type Statement, stateAccess } from "../access.ts";
+
+export function permissions(own: Own): Statement[] {
+  return [
+    ...stateAccess(own, {
+      read: ["stacks", "records", "releases", "plans", "open", "subscriptions"],
+      write: ["stacks", "records", "releases", "plans", "open", "subscriptions"],
+      delete: ["stacks", "records", "releases", "plans", "open", "subscriptions"],
+    }),
+    allow(["states:DescribeExecution"], [own.executions]),
+    allow(["states:StartExecution"], [own.stateMachine]),
+    allow(["events:PutEvents"], [own.bus]),
+    ...notifyFailures(own),
+  ];
+}

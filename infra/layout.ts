@@ -1,0 +1,145 @@
+import { createHash } from "node:crypto";
+import type { SettingsInput, Target } from "../shared/settings.ts";
+import type { InstallSettings, TargetSettings } from "./settings.ts";
+
+export const FUNCTIONS = ["trigger", "validate", "lease", "apply", "health", "publish", "sweep"] as const;
+export type FunctionName = (typeof FUNCTIONS)[number];
+
+/** The path of Landfall's own roles and policies. No spec can make or pass a role under it. */
+export const OWN_PATH = "/landfall/";
+/** Marks Landfall's own resources. The key is recognised by it, since a key's ARN cannot be known in advance. */
+export const OWN_TAG = "landfall:part-of";
+
+export interface Place {
+  accountId: string;
+  region: string;
+}
+
+export interface Role {
+  name: string;
+  arn: string;
+}
+
+export interface TargetLayout extends TargetSettings, Place {
+  region: string;
+  /** The prefix as it appears in names. */
+  slug: string;
+  deployRole: Role;
+  readRole: Role;
+  boundary: Role;
+  rolePath: string;
+}
+
+/** Every name and ARN of an install. They are computed, so that a policy never waits for what it names. */
+export interface Layout extends Place {
+  settings: InstallSettings;
+  partition: string;
+  /** Starts every name, and is the name of the bus and of the state machine. */
+  base: string;
+  install: string;
+  specBucket: string;
+  stateBucket: string;
+  busArn: string;
+  stateMachineArn: string;
+  failureTopicArn: string | undefined;
+  targets: TargetLayout[];
+  arn(service: string, resource: string, place?: Place): string;
+  bucketArn(bucket: string): string;
+  functionArn(name: FunctionName): string;
+  role(job: string, accountId?: string): Role;
+  policy(job: string, accountId?: string): Role;
+}
+
+export function layoutOf(settings: InstallSettings, partition: string, accountId: string): Layout {
+  const { region } = settings;
+  const base = settings.name ? `landfall-${settings.name}` : "landfall";
+  const install = `${base}-${accountId}-${region}`;
+  const arn = (service: string, resource: string, place: Place = { accountId, region }): string =>
+    `arn:${partition}:${service}:${place.region}:${place.accountId}:${resource}`;
+  // IAM's names are shared by all regions, and a target account may serve installs from several accounts.
+  const identity =
+    (type: string) =>
+    (job: string, account = accountId): Role => {
+      const name = `${base}-${job}-${shortHash(install)}`;
+      return { name, arn: `arn:${partition}:iam::${account}:${type}${OWN_PATH}${name}` };
+    };
+  const [role, policy] = [identity("role"), identity("policy")];
+
+  const targets = settings.targets.map((target): TargetLayout => {
+    const account = target.account ?? accountId;
+    const slug = slugOf(target.prefix);
+    return {
+      ...target,
+      accountId: account,
+      region: target.region ?? region,
+      slug,
+      deployRole: role(`deploy-${slug}`, account),
+      readRole: role(`read-${slug}`, account),
+      boundary: policy(`boundary-${slug}`, account),
+      rolePath: `/landfall-workloads/${shortHash(install)}/${slug}/`,
+    };
+  });
+
+  return {
+    settings,
+    partition,
+    accountId,
+    region,
+    base,
+    install,
+    specBucket: `${base}-specs-${accountId}-${region}`,
+    stateBucket: `${base}-state-${accountId}-${region}`,
+    busArn: arn("events", `event-bus/${base}`),
+    stateMachineArn: arn("states", `stateMachine:${base}`),
+    failureTopicArn: settings.notifications && arn("sns", `${base}-failures`),
+    targets,
+    arn,
+    bucketArn: (bucket) => `arn:${partition}:s3:::${bucket}`,
+    functionArn: (name) => arn("lambda", `function:${base}-${name}`),
+    role,
+    policy,
+  };
+}
+
+/** The value of LANDFALL_SETTINGS. */
+export function functionSettings(layout: Layout, secretsKeyArn: string): string {
+  const { install, region, specBucket, stateBucket, stateMachineArn, failureTopicArn } = layout;
+  const targets = layout.targets.map(
+    ({ prefix, region, deployRole, readRole, boundary, rolePath, importsFrom }): Target => ({
+      prefix,
+      region,
+      roleArn: deployRole.arn,
+      readRoleArn: readRole.arn,
+      boundaryArn: boundary.arn,
+      rolePath,
+      importsFrom,
+    }),
+  );
+  return JSON.stringify({
+    install,
+    region,
+    specBucket,
+    stateBucket,
+    eventBus: layout.base,
+    stateMachineArn,
+    secretsKeyArn,
+    failureTopicArn,
+    targets,
+    settleSeconds: layout.settings.settleSeconds,
+  } satisfies SettingsInput);
+}
+
+export function samePlace(a: Place, b: Place): boolean {
+  return a.accountId === b.accountId && a.region === b.region;
+}
+
+/** A plain one-word prefix stands for itself. Any other gets a hash, since IAM ignores case and limits length. */
+function slugOf(prefix: string): string {
+  if (prefix === "") return "default";
+  if (/^[a-z0-9]{1,20}\/$/.test(prefix) && prefix !== "default/") return prefix.slice(0, -1);
+  return `${prefix.replace(/[^A-Za-z0-9]/g, "").slice(0, 13)}-${shortHash(prefix)}`;
+}
+
+function shortHash(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 6);
+}

@@ -1,0 +1,34 @@
+/** Events of a target's account that may redeploy a stack. */
+export const TARGET_EVENTS = {
+  images: {
+    source: ["aws.ecr"],
+    "detail-type": ["ECR Image Action"],
+    detail: { "action-type": ["PUSH"], result: ["SUCCESS"] },
+  },
+  parameters: { source: ["aws.ssm"], "detail-type": ["Parameter Store Change"] },
+};
+
+export const REDEPLOY_REQUESTS = { "detail-type": ["Redeploy Requested"] };
+
+/** The endings after which a stack may have new outputs. */
+export const OUTPUT_CHANGES = {
+  source: ["landfall"],
+  "detail-type": ["Deployment State Change"],
+  detail: { status: ["SUCCEEDED", "ROLLED_BACK"] },
+};
+
+export function uploadsTo(bucket: string): object {
+  return {
+    source: ["aws.s3"],
+    "detail-type": ["Object Created"],
+    detail: { bucket: { name: [bucket] }, object: { key: [{ prefix: "specs/" }, { prefix: "plans/" }] } },
+  };
+}
+
+export function badEndingsOf(stateMachineArn: string): object {
+  return {
+    source: ["aws.states"],
+    "detail-type": ["Step Functions Execution Status Change"],
+    detail: { stateMachineArn: [stateMachineArn], status: ["ABORTED", "TIMED_OUT", "FAILED"] },
+  };
+}

@@ -1,0 +1,52 @@
+import { allow, type Own, type Statement } from "../../functions/access.ts";
+import { permissions as apply } from "../../functions/apply/permissions.ts";
+import { permissions as health } from "../../functions/health/permissions.ts";
+import { permissions as lease } from "../../functions/lease/permissions.ts";
+import { permissions as publish } from "../../functions/publish/permissions.ts";
+import { permissions as sweep } from "../../functions/sweep/permissions.ts";
+import { permissions as trigger } from "../../functions/trigger/permissions.ts";
+import { permissions as validate } from "../../functions/validate/permissions.ts";
+import type { FunctionName, Layout } from "../layout.ts";
+
+const PERMISSIONS: Record<FunctionName, (own: Own) => Statement[]> = {
+  trigger,
+  validate,
+  lease,
+  apply,
+  health,
+  publish,
+  sweep,
+};
+
+export const INVOKED_BY_RULES: readonly FunctionName[] = ["trigger", "sweep"];
+
+export function logGroupOf({ base }: Layout, name: FunctionName): string {
+  return `/landfall-functions/${base}-${name}`;
+}
+
+/** What a function's own `permissions.ts` asks for, and what Lambda does in its name. */
+export function functionStatements(
+  layout: Layout,
+  name: FunctionName,
+  arns: { key: string; deadLetters: string },
+): Statement[] {
+  const own: Own = {
+    specBucket: layout.bucketArn(layout.specBucket),
+    stateBucket: layout.bucketArn(layout.stateBucket),
+    secretsKey: arns.key,
+    bus: layout.busArn,
+    stateMachine: layout.stateMachineArn,
+    executions: layout.arn("states", `execution:${layout.base}:*`),
+    failureTopic: layout.failureTopicArn,
+    deployRoles: layout.targets.map(({ deployRole }) => deployRole.arn),
+    readRoles: layout.targets.map(({ readRole }) => readRole.arn),
+  };
+  return [
+    ...PERMISSIONS[name](own),
+    allow(
+      ["logs:CreateLogStream", "logs:PutLogEvents"],
+      [layout.arn("logs", `log-group:${logGroupOf(layout, name)}:*`)],
+    ),
+    ...(INVOKED_BY_RULES.includes(name) ? [allow(["sqs:SendMessage"], [arns.deadLetters])] : []),
+  ];
+}

@@ -1,0 +1,123 @@
+import { Provider } from "@pulumi/aws/provider.js";
+import { BucketNotification } from "@pulumi/aws/s3/bucketNotification.js";
+import { Topic } from "@pulumi/aws/sns/topic.js";
+import { TopicSubscription } from "@pulumi/aws/sns/topicSubscription.js";
+import type * as pulumi from "@pulumi/pulumi";
+import { addDeadLetters } from "./dead-letters.ts";
+import { addForwarding, forwardingPlaces } from "./forwarding.ts";
+import { addFunctions } from "./functions.ts";
+import { addPolicy } from "./identity.ts";
+import { type Layout, OWN_TAG, type Place } from "./layout.ts";
+import { uploaderStatements, viewerStatements } from "./policies/people.ts";
+import { addBus, addRules } from "./rules.ts";
+import { addStorage } from "./storage.ts";
+import { addBoundary, addTargetRoles } from "./targets.ts";
+import { addStateMachine } from "./workflow.ts";
+
+type Options = pulumi.CustomResourceOptions;
+
+export interface ProgramInputs {
+  layout: Layout;
+  /** The account of the credentials: Landfall's own, or a target's that is installed apart. */
+  accountId: string;
+  imageUri: string;
+  workDir: string;
+  /** Declare only what an uninstall keeps. */
+  keptOnly: boolean;
+}
+
+export interface Installed {
+  specBucket: string;
+  stateBucket: string;
+  eventBus: string;
+  stateMachineArn: string;
+  deadLetterQueueUrl: string;
+  failureTopicArn?: string;
+}
+
+/** Landfall's own Pulumi program. */
+export function program(inputs: ProgramInputs): Partial<Record<keyof Installed, pulumi.Output<string>>> {
+  const { layout, accountId, keptOnly } = inputs;
+  const isHome = accountId === layout.accountId;
+  const optionsFor = providers(layout, accountId);
+  const reachable = (place: Place): boolean =>
+    place.accountId === accountId || (isHome && installRoleOf(layout, place) !== undefined);
+
+  const home = isHome ? addHome(inputs, optionsFor(layout)) : undefined;
+  for (const target of layout.targets.filter(reachable)) {
+    // IAM has no regions, so a target that moves to another region keeps its roles.
+    const options = optionsFor({ accountId: target.accountId, region: layout.region });
+    addBoundary(layout, target, options);
+    if (!keptOnly) addTargetRoles(layout, target, options);
+  }
+  for (const place of keptOnly ? [] : forwardingPlaces(layout).filter(reachable)) {
+    addForwarding(layout, place, optionsFor(place));
+  }
+  return home ?? {};
+}
+
+function addHome({ layout, imageUri, workDir, keptOnly }: ProgramInputs, options: Options): ReturnType<typeof program> {
+  const { specBucket, stateBucket, key } = addStorage(layout, options);
+  const buckets = { specBucket: specBucket.bucket, stateBucket: stateBucket.bucket };
+  if (keptOnly) return buckets;
+
+  const topic = addTopic(layout, options);
+  const deadLetters = addDeadLetters(
+    layout,
+    { name: `${layout.base}-dead-letters`, place: layout, topicArn: topic?.arn },
+    options,
+  );
+  const functions = addFunctions(layout, { imageUri, workDir, deadLetters, keyArn: key.arn }, options);
+  const stateMachine = addStateMachine(layout, options);
+  const bus = addBus(layout, options);
+  addRules(layout, { bus, functions, deadLetterArn: deadLetters.arn }, options);
+  new BucketNotification(
+    "specs",
+    { bucket: specBucket.bucket, eventbridge: true },
+    { ...options, dependsOn: [functions.trigger] },
+  );
+
+  addPolicy(layout.policy("viewer"), viewerStatements(layout), options);
+  for (const target of layout.targets) {
+    addPolicy(layout.policy(`uploader-${target.slug}`), uploaderStatements(layout, target), options);
+  }
+  return {
+    ...buckets,
+    eventBus: bus.name,
+    stateMachineArn: stateMachine.arn,
+    deadLetterQueueUrl: deadLetters.queue.url,
+    ...(topic && { failureTopicArn: topic.arn }),
+  };
+}
+
+function addTopic({ base, settings: { notifications } }: Layout, options: Options): Topic | undefined {
+  if (!notifications) return undefined;
+  const topic = new Topic("failures", { name: `${base}-failures` }, options);
+  for (const endpoint of new Set(notifications.emails)) {
+    new TopicSubscription(endpoint, { topic: topic.arn, protocol: "email", endpoint }, options);
+  }
+  return topic;
+}
+
+function installRoleOf({ targets }: Layout, { accountId }: Place): string | undefined {
+  return targets.find((target) => target.accountId === accountId)?.installRoleArn;
+}
+
+/** One provider for each account and region, made on first use. Each refuses credentials of another account. */
+function providers(layout: Layout, callerAccount: string): (place: Place) => Options {
+  const made = new Map<string, Provider>();
+  return (place) => {
+    const name = `${place.accountId}-${place.region}`;
+    const roleArn = place.accountId === callerAccount ? undefined : installRoleOf(layout, place);
+    const provider =
+      made.get(name) ??
+      new Provider(name, {
+        region: place.region,
+        allowedAccountIds: [place.accountId],
+        assumeRoles: roleArn ? [{ roleArn }] : undefined,
+        defaultTags: { tags: { [OWN_TAG]: layout.install } },
+      });
+    made.set(name, provider);
+    return { provider };
+  };
+}
