@@ -1,0 +1,29 @@
+import type { Activity } from "@aws-sdk/client-auto-scaling";
+
+const PROFILE_NOT_PROPAGATED = /Invalid IAM Instance Profile/i;
+const SHORTAGE =
+  /InsufficientInstanceCapacity|not have sufficient .*capacity|not supported in your requested Availability Zone/i;
+
+export function causeOf(activity: Activity): string {
+  return (activity.StatusMessage ?? activity.Description ?? "AWS gave no reason").replace(/\.$/, "");
+}
+
+/** The zone that could not supply an instance, if that is why the activity failed. */
+function shortZone(activity: Activity): string | undefined {
+  const message = activity.StatusMessage ?? "";
+  if (!SHORTAGE.test(message)) return undefined;
+  const named = /Availability Zone[^(.]*\(([\w-]+)\)/.exec(message);
+  return (named ?? /"Availability Zone"\s*:\s*"([\w-]+)"/.exec(activity.Details ?? ""))?.[1];
+}
+
+/**
+ * The first of these failed activities that Auto Scaling will not get over by trying again. It does get over a new
+ * instance profile that EC2 cannot see yet, and a zone's shortage while another zone can serve.
+ */
+export function lastingFailure(failed: Activity[], zones: string[], atCapacity: boolean): Activity | undefined {
+  const short = new Set(failed.map(shortZone));
+  const othersServe = atCapacity || zones.some((zone) => !short.has(zone));
+  return failed.find(
+    (activity) => !PROFILE_NOT_PROPAGATED.test(activity.StatusMessage ?? "") && !(othersServe && shortZone(activity)),
+  );
+}

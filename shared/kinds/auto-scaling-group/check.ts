@@ -1,0 +1,88 @@
+import type {
+  AutoScalingGroup,
+  Instance,
+  InstanceRefresh,
+  LaunchTemplateSpecification,
+  LifecycleHookSpecification,
+  RefreshPreferences,
+  RefreshStrategy,
+} from "@aws-sdk/client-auto-scaling";
+
+/** A launch template by id or name. `$Latest` and `$Default` stand for any version. */
+export interface TemplateVersion {
+  id?: string;
+  name?: string;
+  version: string;
+}
+
+/** What a group must show. A stored format. */
+export interface GroupCheck {
+  name: string;
+  /** When the deployment began. Refreshes and failed activities from before then are not its own. */
+  startedAt: string;
+  /** What instances may run on: the group's template, then those of its overrides. */
+  templates: TemplateVersion[];
+  launchConfiguration?: string;
+  /** The sizes that were asked for. They tell a reading from before the update. */
+  sizes?: { min: number; max: number; desired?: number };
+  /** Every instance is to be replaced, whatever it runs. */
+  force?: boolean;
+  rollingBack?: boolean;
+  /** How to refresh, where Landfall has to start it. */
+  refresh?: { strategy?: RefreshStrategy; preferences?: RefreshPreferences };
+  /** Hooks that a new group must have. */
+  hooks?: LifecycleHookSpecification[];
+  elbCapacity?: { count: number; exact: boolean };
+  capacityTimeoutSeconds?: number;
+  ignoreFailedActivities?: boolean;
+  /** The refresh that this deployment follows. Set by `afterApply`. */
+  refreshId?: string;
+  /** When it was first judged healthy. A wait that begins later is about the present, not about this rollout. */
+  healthyAt?: string;
+}
+
+const RUNNING = ["Pending", "InProgress", "Baking", "Cancelling", "RollbackInProgress"];
+
+export function isRunning(refresh: InstanceRefresh): boolean {
+  return RUNNING.includes(refresh.Status ?? "");
+}
+
+/** A refresh that is still `Pending` has no start time yet, so it counts as new. */
+export function startedSince(refresh: InstanceRefresh, time: string): boolean {
+  return refresh.StartTime ? refresh.StartTime >= new Date(time) : refresh.Status === "Pending";
+}
+
+export function isPinned(template: TemplateVersion): boolean {
+  return /^\d+$/.test(template.version);
+}
+
+function isRequested(check: GroupCheck, live: LaunchTemplateSpecification | undefined): boolean {
+  return check.templates.some(
+    (template) =>
+      (template.id ? template.id === live?.LaunchTemplateId : template.name === live?.LaunchTemplateName) &&
+      (!isPinned(template) || template.version === live?.Version),
+  );
+}
+
+type LaunchSettings = Pick<AutoScalingGroup, "LaunchConfigurationName" | "LaunchTemplate" | "MixedInstancesPolicy">;
+
+/** Whether an instance, a group or the goal of a refresh has the launch settings that were asked for. */
+export function launchesAsRequested(check: GroupCheck, live: LaunchSettings): boolean {
+  if (check.launchConfiguration) return live.LaunchConfigurationName === check.launchConfiguration;
+  const mixed = live.MixedInstancesPolicy?.LaunchTemplate;
+  const overrides = (mixed?.Overrides ?? []).flatMap((override) => override.LaunchTemplateSpecification ?? []);
+  return [mixed?.LaunchTemplateSpecification ?? live.LaunchTemplate, ...overrides].every((template) =>
+    isRequested(check, template),
+  );
+}
+
+/** The instances that serve or soon will. Those that are leaving, on standby or in the warm pool do not. */
+export function members(group: AutoScalingGroup): Instance[] {
+  return (group.Instances ?? []).filter((instance) =>
+    /^(Pending|InService|Replacing)/.test(instance.LifecycleState ?? ""),
+  );
+}
+
+export function outdated(check: GroupCheck, group: AutoScalingGroup): Instance[] {
+  return members(group).filter((instance) => !launchesAsRequested(check, instance));
+}

@@ -1,0 +1,31 @@
+import {
+  AutoScalingClient,
+  DescribeLifecycleHooksCommand,
+  PutLifecycleHookCommand,
+} from "@aws-sdk/client-auto-scaling";
+import type { Aws } from "../../aws/clients.ts";
+import type { KindHealth } from "../health.ts";
+import type { GroupCheck } from "./check.ts";
+import { judgeGroup } from "./judge.ts";
+import { type GroupObservation, observeGroups } from "./observe.ts";
+import { ensureRefresh } from "./refresh.ts";
+
+/** The provider adds hooks in calls of their own after the create and never reads them, so a kill could lose them. */
+async function ensureHooks({ name, hooks = [] }: GroupCheck, aws: Aws): Promise<void> {
+  if (hooks.length === 0) return;
+  const client = aws.client(AutoScalingClient);
+  const { LifecycleHooks = [] } = await client.send(new DescribeLifecycleHooksCommand({ AutoScalingGroupName: name }));
+  const present = new Set(LifecycleHooks.map((hook) => hook.LifecycleHookName));
+  for (const hook of hooks.filter(({ LifecycleHookName }) => !present.has(LifecycleHookName))) {
+    await client.send(new PutLifecycleHookCommand({ AutoScalingGroupName: name, ...hook }));
+  }
+}
+
+export const groupHealth = {
+  async afterApply(check: GroupCheck, aws: Aws): Promise<GroupCheck> {
+    await ensureHooks(check, aws);
+    return { ...check, refreshId: await ensureRefresh(check, aws) };
+  },
+  observe: observeGroups,
+  judge: judgeGroup,
+} satisfies KindHealth<GroupCheck, GroupObservation>;

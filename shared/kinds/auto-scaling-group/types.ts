@@ -1,0 +1,48 @@
+import { DescribeLaunchTemplatesCommand, EC2Client } from "@aws-sdk/client-ec2";
+import { GetInstanceProfileCommand, IAMClient } from "@aws-sdk/client-iam";
+import type { Aws } from "../../aws/clients.ts";
+import { unlessMissing } from "../../aws/errors.ts";
+import { tagMap } from "../common/tags.ts";
+import type { Found, Inputs, ResourceTypes } from "../resource-type.ts";
+import { describeGroups } from "./observe.ts";
+
+export const GROUP = "aws:autoscaling/group:Group";
+export const LAUNCH_TEMPLATE = "aws:ec2/launchTemplate:LaunchTemplate";
+
+async function findGroup(inputs: Inputs, aws: Aws): Promise<Found | undefined> {
+  const name = String(inputs.name);
+  const [group] = await describeGroups([name], aws);
+  // A group has a status only while it is being deleted.
+  return group && { id: name, tags: tagMap(group.Tags), deleting: Boolean(group.Status) };
+}
+
+async function findTemplate(inputs: Inputs, aws: Aws): Promise<Found | undefined> {
+  const call = aws
+    .client(EC2Client)
+    .send(new DescribeLaunchTemplatesCommand({ LaunchTemplateNames: [String(inputs.name)] }));
+  const template = (await unlessMissing(call, "InvalidLaunchTemplateName.NotFoundException"))?.LaunchTemplates?.[0];
+  return template && { id: template.LaunchTemplateId ?? "", tags: tagMap(template.Tags) };
+}
+
+async function findProfile(inputs: Inputs, aws: Aws): Promise<Found | undefined> {
+  const name = String(inputs.name);
+  const call = aws.client(IAMClient).send(new GetInstanceProfileCommand({ InstanceProfileName: name }));
+  const profile = (await unlessMissing(call, "NoSuchEntityException"))?.InstanceProfile;
+  return profile && { id: name, tags: tagMap(profile.Tags) };
+}
+
+export const GROUP_TYPES: ResourceTypes = {
+  [GROUP]: { tags: "list", naming: { field: "name", limit: 255, replacedBy: [] }, find: findGroup },
+  [LAUNCH_TEMPLATE]: {
+    routine: true,
+    tags: "map",
+    naming: { field: "name", limit: 125, replacedBy: [] },
+    find: findTemplate,
+  },
+  "aws:iam/instanceProfile:InstanceProfile": {
+    routine: true,
+    tags: "map",
+    naming: { field: "name", limit: 128, replacedBy: [] },
+    find: findProfile,
+  },
+};
