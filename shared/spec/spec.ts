@@ -16,6 +16,8 @@ export interface Reference {
 
 export interface SpecResource extends WrittenResource {
   references: Reference[];
+  /** A field is left out because a reference stands for it, so the kind's rules wait until that is resolved. */
+  partial: boolean;
 }
 
 /** A valid spec with its defaults filled in. */

@@ -1,0 +1,197 @@
+import { mapValues, uniqBy } from "es-toolkit";
+import * as z from "zod";
+import { messageOf } from "../errors.ts";
+import { tagProblems } from "../kinds/common/tags.ts";
+import type { Path } from "../kinds/kind.ts";
+import { SCHEMAS, schemaOf } from "../kinds/registry/schemas.ts";
+import { type Conformed, conform, fillGaps, type Gap, type Issue, type ReferenceTypes } from "./conform.ts";
+import { MAX_RESOURCES } from "./limits.ts";
+import { kindOf, Names } from "./names.ts";
+import { dependencyOrder } from "./order.ts";
+import { formatReference, referencesIn, unescapeText } from "./references.ts";
+import { failedChecks } from "./scalars.ts";
+import { siblingsOf } from "./siblings.ts";
+import type { Reference, Spec, SpecResource } from "./spec.ts";
+import { resourceName, seconds, type TopLevel, topLevel } from "./top-level.ts";
+import { childOf, keysOf, type MapNode, type Node } from "./tree.ts";
+import { clipped, quoted } from "./wording.ts";
+
+type Use = Reference & { path: Path };
+
+interface ReadResource extends Conformed {
+  kind: string;
+  uses: Use[];
+}
+
+const LONGEST_CYCLE_SHOWN = 20;
+const KIND = z.looseObject({ kind: z.enum(Object.keys(SCHEMAS)) });
+
+const usesIn = ({ templates }: Conformed): Use[] =>
+  templates.flatMap(({ path, text }) => referencesIn(text).map((reference) => ({ ...reference, path })));
+
+const isMisshapen = ({ issues }: Conformed): boolean => issues.some((issue) => issue.misshapen);
+
+function withEntries(node: MapNode, keep: (key: string) => boolean): MapNode {
+  return { ...node, entries: new Map([...node.entries].filter(([key]) => keep(key))) };
+}
+
+function readResource(name: string, node: Node, types: ReferenceTypes): ReadResource {
+  const path = ["resources", name];
+  const kind = kindOf(node);
+  const read =
+    kind && node.type === "map"
+      ? conform(
+          withEntries(node, (key) => key !== "kind"),
+          kind.schema.fields,
+          path,
+          types,
+        )
+      : conform(node.type === "map" ? withEntries(node, (key) => key === "kind") : node, KIND, path);
+  if (!kind && read.issues.length === 0)
+    read.issues.push({ path, message: "This is not a resource of a known kind.", misshapen: true });
+  for (const problem of failedChecks(resourceName, name, path, `The name ${quoted(name)}`))
+    read.issues.push({ ...problem, atKey: true });
+  return { ...read, kind: kind?.name ?? "", uses: usesIn(read) };
+}
+
+function standIn({ wants, text }: Gap): unknown {
+  if (wants === "texts") return [text];
+  return wants === "number" ? Number.NaN : undefined;
+}
+
+function written(resource: ReadResource): SpecResource {
+  const references = resource.uses.map(({ name, attribute }) => ({ name, attribute }));
+  return {
+    kind: resource.kind,
+    spec: fillGaps(resource, 2, standIn),
+    references: uniqBy(references, formatReference),
+    partial: resource.gaps.some((gap) => standIn(gap) === undefined),
+  };
+}
+
+/** Settings are needed before any resource exists, and some before imports are read. */
+function misplacedReference({ path, ...reference }: Use, names: Names): Issue[] {
+  const takesImports = path[0] === "tags" || (path[0] === "rollout" && path[1] === "alarms");
+  if (path[0] === "outputs" || (takesImports && !names.isResource(reference.name))) return [];
+  const rule = takesImports ? "Only an import can be referred to here." : "A reference cannot be used here.";
+  return [
+    {
+      path,
+      message: `${rule} For the text itself, write $${clipped(formatReference(reference))}.`,
+      misshapen: !takesImports,
+    },
+  ];
+}
+
+function cycleIssue(cycle: string[], resources: Map<string, ReadResource>): Issue {
+  const [first = "", second] = cycle;
+  const shown = cycle.length > LONGEST_CYCLE_SHOWN ? [...cycle.slice(0, LONGEST_CYCLE_SHOWN), "…", first] : cycle;
+  return {
+    path: resources.get(first)?.uses.find((use) => use.name === second)?.path ?? ["resources", first],
+    message: `References form a cycle: ${shown.map(clipped).join(" -> ")}.`,
+  };
+}
+
+function ruleIssues(spec: Pick<Spec, "resources" | "tags">, name: string, othersAreWhole: boolean): Issue[] {
+  const { kind, spec: fields } = spec.resources[name] as SpecResource;
+  const path = ["resources", name];
+  try {
+    const problems = schemaOf(kind)?.rules?.(fields, siblingsOf(spec, name)) ?? [];
+    return problems.map((problem) => ({ ...problem, path: [...path, ...problem.path] }));
+  } catch (error) {
+    // A rule may trip over a sibling that is broken or not known yet. It runs again when that is mended or resolved.
+    return othersAreWhole
+      ? [{ path, message: `Landfall could not check this resource: ${clipped(messageOf(error))}` }]
+      : [];
+  }
+}
+
+function readTopLevel(root: Node, names: Names, types: ReferenceTypes): Conformed {
+  const resources = childOf(root, "resources");
+  const emptied =
+    root.type === "map" && resources?.type === "map"
+      ? {
+          ...root,
+          entries: new Map(root.entries).set("resources", { offset: 0, node: withEntries(resources, () => false) }),
+        }
+      : root;
+  const top = conform(emptied, topLevel, [], types);
+  const data = top.data as Partial<TopLevel> | undefined;
+  if (data?.state === "present" && !("resources" in data) && !isMisshapen(top)) {
+    top.issues.push({ path: [], message: 'The spec needs the field "resources", unless it says "state: absent".' });
+  }
+  for (const name of names.imports) {
+    if (!names.isResource(name)) continue;
+    top.issues.push({
+      path: ["imports", name],
+      message: `${quoted(name)} names both an import and a resource.`,
+      atKey: true,
+    });
+  }
+  return { ...top, issues: [...top.issues, ...usesIn(top).flatMap((use) => misplacedReference(use, names))] };
+}
+
+function tagsOf(top: Conformed): Record<string, string> {
+  const { tags } = (fillGaps(top, 0, standIn) ?? {}) as Partial<TopLevel>;
+  return mapValues(tags ?? {}, (value) => unescapeText(value ?? ""));
+}
+
+/** Checks a whole document. There is a spec unless one of the issues is an error. */
+export function checkDocument(root: Node): { spec?: Spec; issues: Issue[] } {
+  const section = childOf(root, "resources");
+  const listed = keysOf(section);
+  if (listed.length > MAX_RESOURCES) {
+    const message = `The spec has ${listed.length} resources, and may have ${MAX_RESOURCES}. Split it into several stacks.`;
+    return { issues: [{ path: ["resources"], message }] };
+  }
+  const names = new Names(root);
+  const types: ReferenceTypes = (reference) => names.attribute(reference)?.type;
+  const top = readTopLevel(root, names, types);
+  const read = new Map(listed.map((name) => [name, readResource(name, childOf(section, name) as Node, types)]));
+  const needs = new Map(
+    [...read].map(([name, { uses }]) => [name, new Set(uses.map((use) => use.name).filter((used) => read.has(used)))]),
+  );
+  const { order, cycles } = dependencyOrder(needs);
+  const ordered = order.map((name) => [name, read.get(name) as ReadResource] as const).filter(([, { kind }]) => kind);
+
+  const resources = Object.fromEntries(ordered.map(([name, resource]) => [name, written(resource)]));
+  const tags = tagsOf(top);
+  const whole = ordered.filter(([name, resource]) => !isMisshapen(resource) && !resources[name]?.partial);
+  const parts = [top, ...read.values()];
+  const issues = [
+    ...parts.flatMap((part) => part.issues),
+    ...parts.flatMap((part) => part.templates.flatMap(({ text, path }) => names.check(text, path))),
+    ...tagProblems(tags, { tags: {} }),
+    ...cycles.map((cycle) => cycleIssue(cycle, read)),
+    ...whole.flatMap(([name]) => ruleIssues({ resources, tags }, name, whole.length === read.size)),
+  ];
+  if (issues.some((issue) => !issue.warning)) return { issues };
+
+  const { description, state, outputs, rollout, allowDestroy, imports, redeployOn } = fillGaps(
+    top,
+    0,
+    standIn,
+  ) as TopLevel;
+  const spec: Spec = {
+    ...(description === undefined ? {} : { description: unescapeText(description) }),
+    state,
+    tags,
+    resources,
+    outputs,
+    rollout: {
+      timeoutSeconds: seconds(rollout.timeout),
+      bakeSeconds: seconds(rollout.bake),
+      alarms: rollout.alarms.map(unescapeText),
+      rollback: rollout.rollback,
+    },
+    allowDestroy,
+    imports,
+    redeployOn,
+    importReferences: parts.flatMap(usesIn).filter((use) => names.imports.has(use.name)),
+    canonical: {
+      ...(top.data as object),
+      resources: Object.fromEntries(ordered.map(([name, { kind, data }]) => [name, { kind, ...(data as object) }])),
+    },
+  };
+  return { spec, issues };
+}

@@ -1,0 +1,68 @@
+import type { External, KindSchema, Problem } from "../kinds/kind.ts";
+import { schemaOf } from "../kinds/registry/schemas.ts";
+import { conform, fillGaps, type Issue, valueAt } from "./conform.ts";
+import { checkDocument } from "./document.ts";
+import { referencesIn, unescapeText } from "./references.ts";
+import { siblingsOf as siblings } from "./siblings.ts";
+import type { Reference, Spec } from "./spec.ts";
+import { substitute } from "./substitute.ts";
+import { treeOf } from "./tree.ts";
+import { isUnknown } from "./unknown.ts";
+
+/** Gives a reference's value, or undefined if it has none. */
+export type Lookup = (reference: Reference) => unknown;
+
+export const siblingsOf = siblings;
+
+/** Warnings were given when the spec was read. */
+const errorsIn = (issues: Issue[]): Problem[] =>
+  issues.filter((issue) => !issue.warning).map(({ path, message }) => ({ path, message }));
+
+/** A resource's fields with every reference replaced, checked again. `value` is of use only if there are no problems. */
+export function resolveResource(spec: Spec, name: string, lookup: Lookup): { value: unknown; problems: Problem[] } {
+  const { kind, ...fields } = valueAt(spec.canonical, ["resources", name]) as { kind: string };
+  const schema = schemaOf(kind) as KindSchema;
+  const { data, problems } = substitute(fields, lookup);
+  if (problems.length > 0) return { value: undefined, problems };
+
+  const conformed = conform(treeOf(data), schema.fields, []);
+  const value = fillGaps(conformed, 0, ({ wants, text }) => (wants === "texts" || wants === "list" ? [text] : text));
+  const shapeIsUnknown = conformed.gaps.some(({ wants }) => wants !== "texts" && wants !== "number");
+  if (conformed.issues.length > 0 || shapeIsUnknown) return { value, problems: errorsIn(conformed.issues) };
+  const broken = schema.rules?.(value, siblings(spec, name)) ?? [];
+  return { value, problems: errorsIn(broken).filter(({ path }) => !isUnknown(valueAt(conformed.data, path))) };
+}
+
+/** An output whose reference has no value is null. */
+export function resolveOutputs(spec: Spec, lookup: Lookup): Record<string, unknown> {
+  return substitute(spec.outputs, lookup).data as Record<string, unknown>;
+}
+
+/** The spec with its references to imports replaced, and checked again. With problems, it is the spec as given. */
+export function withImports(spec: Spec, lookup: Lookup): { spec: Spec; problems: Problem[] } {
+  if (spec.importReferences.length === 0) return { spec, problems: [] };
+  const { data, problems } = substitute(spec.canonical, lookup, ({ name }) => Object.hasOwn(spec.imports, name));
+  if (problems.length > 0) return { spec, problems };
+  const checked = checkDocument(treeOf(data));
+  const { importReferences } = spec;
+  return { spec: checked.spec ? { ...checked.spec, importReferences } : spec, problems: errorsIn(checked.issues) };
+}
+
+function externalsOfResource(spec: Spec, name: string): External[] {
+  const resource = spec.resources[name];
+  try {
+    return (resource && schemaOf(resource.kind)?.externals?.(resource.spec, siblings(spec, name))) ?? [];
+  } catch (error) {
+    if (resource?.partial) return [];
+    throw error;
+  }
+}
+
+/** What must be looked up before applying. Those that depend on a reference cannot be, and are left out. */
+export function externalsOf(spec: Spec): External[] {
+  return Object.keys(spec.resources).flatMap((name) =>
+    externalsOfResource(spec, name)
+      .filter(({ id }) => referencesIn(id).length === 0)
+      .map(({ type, id, path }) => ({ type, id: unescapeText(id), path: ["resources", name, ...path] })),
+  );
+}

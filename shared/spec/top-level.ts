@@ -1,0 +1,90 @@
+import { sumBy } from "es-toolkit";
+import * as z from "zod";
+import { isStackName, STACK_NAME_RULE } from "../deployment/keys.ts";
+import { MAX_NAME_LENGTH } from "./limits.ts";
+import { NAME_PATTERN } from "./references.ts";
+
+const LONGEST_WAIT = 6 * 3600;
+const MOST_ALARMS = 100;
+const UNIT_SECONDS: Record<string, number> = { h: 3600, m: 60, s: 1 };
+
+/** The length of a duration that the schema has accepted, such as `1h30m`. */
+export function seconds(duration: string): number {
+  return sumBy(
+    [...duration.matchAll(/(\d+)([hms])/g)],
+    ([, count, unit = ""]) => Number(count) * (UNIT_SECONDS[unit] ?? 0),
+  );
+}
+
+const duration = z
+  .string()
+  .regex(/^(?=.)(\d{1,6}h)?(\d{1,6}m)?(\d{1,6}s)?$/, {
+    error: "must be a duration with a unit, such as 90s, 20m or 1h30m",
+    abort: true,
+  })
+  .refine((text) => seconds(text) <= LONGEST_WAIT, "must be at most 6h");
+
+export const resourceName = z
+  .string()
+  .max(MAX_NAME_LENGTH)
+  .regex(
+    new RegExp(`^${NAME_PATTERN}$`),
+    "must begin with a letter, and hold only letters, digits, dashes and underscores",
+  );
+
+const rollout = z.strictObject({
+  timeout: duration
+    .refine((text) => seconds(text) > 0, "must be at least 1s")
+    .default("30m")
+    .describe("How long to wait for health, such as 90s or 20m. At most 6h."),
+  bake: duration
+    .default("0s")
+    .describe("How long the stack must then stay healthy, with the alarms quiet. At most 6h."),
+  alarms: z
+    .array(z.string().min(1))
+    .max(MOST_ALARMS)
+    .default([])
+    .describe("CloudWatch alarms that must stay quiet during the bake. With no bake they are checked once."),
+  rollback: z.boolean().default(true).describe("Whether a failure returns the stack to its last good spec."),
+});
+
+const redeployOn = z.strictObject({
+  imagePush: z.boolean().default(false).describe("Redeploy when an ECR tag that the stack uses is pushed."),
+  parameterChange: z
+    .boolean()
+    .default(false)
+    .describe("Redeploy when a Parameter Store entry that the spec names changes."),
+  importChange: z.boolean().default(false).describe("Redeploy when an imported output that the spec uses changes."),
+  drift: z
+    .enum(["report", "repair"])
+    .optional()
+    .describe("Look for changes made outside Landfall on a schedule, and report or undo them."),
+});
+
+/** A spec apart from the fields of its resources, which their kinds describe. */
+export const topLevel = z.strictObject({
+  version: z.literal(1).describe("The version of the spec format."),
+  description: z.string().optional().describe("What the stack is for."),
+  state: z.enum(["present", "absent"]).default("present").describe("With absent, the stack is destroyed."),
+  tags: z.record(z.string(), z.string()).default({}).describe("Put on every resource that takes tags."),
+  imports: z
+    .record(resourceName, z.string().refine(isStackName, `must name a stack: ${STACK_NAME_RULE}`))
+    .default({})
+    .describe("Other stacks, by the name under which references read their outputs."),
+  resources: z
+    .record(resourceName, z.unknown())
+    .optional()
+    .describe("The stack's resources, by name. Each has a kind."),
+  outputs: z
+    .record(z.string(), z.unknown())
+    .default({})
+    .describe("Values for the deployment's event, and for stacks that import this one."),
+  rollout: rollout.prefault({}).describe("How a deployment is verified."),
+  allowDestroy: z
+    .array(resourceName)
+    .default([])
+    .describe("Resources that this spec may delete or replace, including those it no longer lists."),
+  redeployOn: redeployOn.prefault({}).describe("What deploys the last good spec again without an upload."),
+});
+
+export type TopLevel = z.infer<typeof topLevel>;
