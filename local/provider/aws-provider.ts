@@ -105,7 +105,11 @@ export class AwsProvider implements Provider {
     const found = known && (await this.#terraform.read(type, known));
     if (!found) return undefined;
     const { id, outputs } = toResource(shape, found, request.outputs);
-    return { id, outputs, inputs: importing ? importedInputs(shape, outputs) : refreshedInputs(request.inputs, outputs) };
+    return {
+      id,
+      outputs,
+      inputs: importing ? importedInputs(shape, outputs) : refreshedInputs(request.inputs, outputs),
+    };
   }
 
   async invoke(token: string, args: Properties): Promise<Properties> {

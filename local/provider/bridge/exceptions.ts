@@ -2,6 +2,8 @@
 
 /** Terraform types that do not follow from `<module>/<name>` in the token. */
 export const TYPES: Record<string, string> = {
+  "autoscaling/tag": "aws_autoscaling_group_tag",
+  "iam/openIdConnectProvider": "aws_iam_openid_connect_provider",
   "lb/loadBalancer": "aws_lb",
   "lb/getLoadBalancer": "aws_lb",
   "elb/loadBalancer": "aws_elb",
@@ -14,16 +16,35 @@ export const RENAMED: Record<string, string> = {
   "aws_lambda_function.filename": "code",
   "aws_lambda_function.function_name": "name",
   "aws_lambda_permission.function_name": "function",
+  "aws_ecs_service.service_connect_configuration.service.client_alias": "clientAlias",
+  "aws_security_group.egress": "egress",
+  "aws_security_group.ingress": "ingress",
+  "aws_sns_topic_subscription.topic_arn": "topic",
 };
 
 /** Lists that Pulumi shows as their one item, though Terraform's protocol does not tell of the limit. */
-export const SINGLE = new Set<string>([]);
+export const SINGLE = new Set([
+  "aws.assume_role_with_web_identity",
+  "aws.default_tags",
+  "aws.ignore_tags",
+  "aws_eks_cluster.certificate_authority",
+  "aws_s3_bucket_lifecycle_configuration.rule.abort_incomplete_multipart_upload",
+  "aws_s3_bucket_lifecycle_configuration.rule.expiration",
+  "aws_s3_bucket_lifecycle_configuration.rule.filter",
+  "aws_s3_bucket_lifecycle_configuration.rule.filter.and",
+  "aws_s3_bucket_lifecycle_configuration.rule.filter.tag",
+  "aws_s3_bucket_lifecycle_configuration.rule.noncurrent_version_expiration",
+]);
 
 /** Lists of at most one item that Pulumi still shows as lists. */
-export const PLURAL = new Set<string>([]);
+export const PLURAL = new Set(["aws_ecs_service.service_connect_configuration.service.client_alias"]);
 
 /** File names that Pulumi takes as an asset or an archive. */
-export const FILES = new Set(["aws_lambda_function.filename", "aws_lambda_layer_version.filename", "aws_s3_object.source"]);
+export const FILES = new Set([
+  "aws_lambda_function.filename",
+  "aws_lambda_layer_version.filename",
+  "aws_s3_object.source",
+]);
 
 /** Where the generated name goes and how long it may be, if not `name` and 255. */
 export const AUTO_NAMES: Record<string, { attribute?: string; maxLength?: number; lowerCase?: boolean }> = {

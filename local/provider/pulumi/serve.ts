@@ -131,11 +131,15 @@ function handlers(provider: Provider): Partial<providerService.IResourceProvider
       const inputs = plain(request.getInputs());
       const found = await provider.read({ ...stored(request, request.getProperties()), inputs });
       const response = new pb.ReadResponse();
-      return found ? response.setId(found.id).setProperties(struct(found.outputs)).setInputs(struct(found.inputs)) : response;
+      return found
+        ? response.setId(found.id).setProperties(struct(found.outputs)).setInputs(struct(found.inputs))
+        : response;
     }),
     update: unary(async (request) => {
       const options = { preview: request.getPreview(), timeout: request.getTimeout() };
-      return new pb.UpdateResponse().setProperties(struct(await provider.update({ ...diffRequest(request), ...options })));
+      return new pb.UpdateResponse().setProperties(
+        struct(await provider.update({ ...diffRequest(request), ...options })),
+      );
     }),
     delete: unary(async (request) => {
       await provider.delete({ ...stored(request, request.getProperties()), timeout: request.getTimeout() });
@@ -143,7 +147,9 @@ function handlers(provider: Provider): Partial<providerService.IResourceProvider
     }),
     invoke: unary(async (request) => {
       if (!provider.invoke) throw new Error(`This provider has no function ${request.getTok()}.`);
-      return new pb.InvokeResponse().setReturn(struct(await provider.invoke(request.getTok(), plain(request.getArgs()))));
+      return new pb.InvokeResponse().setReturn(
+        struct(await provider.invoke(request.getTok(), plain(request.getArgs()))),
+      );
     }),
     // As in Pulumi's Terraform bridge, operations that have begun run to their end.
     cancel: unary(async () => new emptyMessages.Empty()),

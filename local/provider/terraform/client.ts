@@ -50,7 +50,10 @@ function instanceIn(reply: Omit<Reply, "diagnostics">): Instance | undefined {
 function problemsIn(reply: Reply): Problem[] {
   return reply.diagnostics
     .filter(({ severity }) => severity === ERROR)
-    .map(({ summary, detail, path }) => ({ message: [summary, detail].filter(Boolean).join(": "), path: toPath(path) }));
+    .map(({ summary, detail, path }) => ({
+      message: [summary, detail].filter(Boolean).join(": "),
+      path: toPath(path),
+    }));
 }
 
 export function failOn(problems: Problem[]): void {

@@ -42,12 +42,7 @@ export interface Attribute {
 }
 
 export type TfType =
-  | "string"
-  | "number"
-  | "bool"
-  | "dynamic"
-  | ["list" | "set" | "map", TfType]
-  | ["object", Record<string, TfType>];
+  "string" | "number" | "bool" | "dynamic" | ["list" | "set" | "map", TfType] | ["object", Record<string, TfType>];
 
 export interface NestedBlock {
   name: string;

@@ -37,7 +37,9 @@ const fileName = (section: Section, type: string): string => `${section}.${encod
 
 async function folderFor(binary: string): Promise<string> {
   const { size, mtimeMs } = statSync(binary);
-  const key = createHash("sha256").update(`${FORMAT} ${basename(binary)} ${size} ${mtimeMs}`).digest("hex");
+  const key = createHash("sha256")
+    .update(`${FORMAT} ${basename(binary)} ${size} ${mtimeMs}`)
+    .digest("hex");
   const name = `landfall-provider-schema-${key.slice(0, 12)}`;
   // Not under plugins/: OpenTofu takes a checksum of the binary's folder.
   const tools = binary.slice(0, binary.lastIndexOf("/plugins/"));

@@ -31,8 +31,39 @@ const MEMBERS = {
   vpc: "securityGroupEgressRule securityGroupIngressRule",
 };
 
-/** In the typings, but newer than the pinned terraform-provider-aws. The adapter refuses them as unknown inputs. */
-const TOO_NEW: Record<string, string[]> = {};
+/** In the typings, but not in the pinned terraform-provider-aws. The adapter refuses them as unknown inputs. */
+const ABSENT = {
+  "autoscaling/group": ["instanceLifecyclePolicy"],
+  "cloudwatch/metricAlarm": ["warmUpConfiguration"],
+  "ec2/launchTemplate": ["networkInterfaces[].enaQueueCount"],
+  "ec2/route": ["odbNetworkArn"],
+  "ec2/routeTable": ["routes[].odbNetworkArn"],
+  "ec2/getVpc": ["ipv6CidrBlockAssociations[]"],
+  "ecs/capacityProvider": [
+    "managedInstancesProvider.autoRepairConfiguration",
+    "managedInstancesProvider.instanceLaunchTemplate.capacityReservations",
+    "managedInstancesProvider.instanceLaunchTemplate.localStorageConfiguration",
+  ],
+  "ecs/service": [
+    "deploymentConfiguration.lifecycleHooks[].targetType",
+    "deploymentConfiguration.lifecycleHooks[].timeoutConfiguration",
+  ],
+  "eks/cluster": [
+    "defaultAddonsToRemoves[]",
+    "kubeApiServerConfig",
+    "kubeControllerManagerConfig",
+    "kubeSchedulerConfig",
+    "outpostConfig.controlPlanePlacement.spreadLevel",
+    "outpostConfig.etcdInstanceType",
+    "outpostConfig.etcdPlacement",
+    "vpcConfig.controlPlaneEgressMode",
+  ],
+  "eks/nodeGroup": ["warmPoolConfig"],
+  "lambda/function": ["useResourceTimeoutForPropagation"],
+  "lb/listenerRule": ["conditions[].sourceIp.ipAddressType"],
+  "lb/loadBalancer": ["enablePrefixForIpv6SourceNat"],
+  "s3/bucket": ["serverSideEncryptionConfiguration.rule.blockedEncryptionTypes[]"],
+};
 
 const binary = findBinary();
 const terraform = startTerraform(binary);
@@ -73,7 +104,8 @@ function declaredPaths(node, path = ""): string[] {
 }
 
 function translatedPaths(shape: Shape, path = ""): string[] {
-  if (shape.kind === "object") return shape.fields.flatMap((each) => translatedPaths(each.shape, `${path}.${each.property}`));
+  if (shape.kind === "object")
+    return shape.fields.flatMap((each) => translatedPaths(each.shape, `${path}.${each.property}`));
   if (!("item" in shape)) return [path];
   return translatedPaths(shape.item, path + (shape.kind === "map" ? "{}" : shape.single ? "" : "[]"));
 }
@@ -94,7 +126,7 @@ test.each(members)("%s/%s has the names and shapes that @pulumi/aws declares", a
   const declared = declarations(module === "index" ? name : `${module}/${name}`);
   const paths = declaredPaths(declared.get(title + (isFunction ? "Result" : "State")));
   expect(paths).not.toEqual([]);
-  expect(unmatched(paths, shape)).toEqual(TOO_NEW[`${module}/${name}`] ?? []);
+  expect(unmatched(paths, shape)).toEqual(ABSENT[`${module}/${name}`] ?? []);
 });
 
 test("the provider takes the settings that @pulumi/aws declares", async () => {
