@@ -1,4 +1,10 @@
 import type { Service } from "../gateway/exchange.ts";
+import { applicationAutoScaling } from "./application-autoscaling.ts";
+import { cloudwatch } from "./cloudwatch/alarms.ts";
+import { ecr } from "./ecr.ts";
+import { ecs } from "./ecs/index.ts";
+import { ecsTargets } from "./ecs/targets.ts";
+import { ssm } from "./ssm.ts";
 
 /** The AWS services that the gateway plays or corrects. Where two share a name, the earlier one sees a call first. */
-export const services: Service[] = [];
+export const services: Service[] = [applicationAutoScaling, cloudwatch, ecr, ecs, ecsTargets, ssm];

@@ -1,0 +1,107 @@
+import { randomBytes } from "node:crypto";
+import type { ContainerDefinition, LoadBalancer, PortMapping } from "@aws-sdk/client-ecs";
+import { arnIn, type Deployment, type Instance, type Service, type Stop, type Task } from "./state.ts";
+
+/** The scheduler's reaction time, and the unit of every other delay. A plain rollout takes ten. */
+export const TICK = 100;
+
+type Fate = Partial<Pick<Task, "runningAt" | "readyAt" | "unhealthyAt" | "failsAt" | "stop">>;
+
+let launched = 0;
+
+export function launchTask(service: Service, instance: Instance | undefined, at: number): Task {
+  return {
+    arn: arnIn(service.cluster, "task", randomBytes(16).toString("hex")),
+    serial: ++launched,
+    deployment: service.primary,
+    instance,
+    createdAt: at,
+    runningAt: Infinity,
+    readyAt: Infinity,
+    unhealthyAt: Infinity,
+    failsAt: Infinity,
+    stoppingAt: Infinity,
+    stoppedAt: Infinity,
+    stop: undefined,
+    ...fate(service, at),
+  };
+}
+
+/** The tags of a task's images decide its whole life. */
+function fate({ primary, settings }: Service, at: number): Fate {
+  const containers = primary.definition?.containerDefinitions ?? [];
+  const essential = (tag: string): ContainerDefinition | undefined =>
+    containers.find((container) => container.essential && imageTag(container) === tag);
+  if (containers.some((container) => imageTag(container) === "hang")) return {};
+
+  const crashing = essential("crash");
+  if (crashing) {
+    const stoppedReason = "Essential container in task exited";
+    const stop: Stop = { stopCode: "EssentialContainerExited", stoppedReason, culprit: crashing.name };
+    return { runningAt: at + TICK, failsAt: at + 2 * TICK, stop };
+  }
+
+  const unhealthy = essential("unhealthy");
+  const stoppedReason = unhealthy && failedCheck(primary, unhealthy);
+  if (stoppedReason) {
+    // The grace period shrinks as a rollout does, from minutes to seconds.
+    const failsAt = at + 5 * TICK + (settings.healthCheckGracePeriodSeconds ?? 0) * 10;
+    const stop: Stop = { stopCode: "ServiceSchedulerInitiated", stoppedReason };
+    return { runningAt: at + TICK, unhealthyAt: at + 2 * TICK, failsAt, stop };
+  }
+
+  const seconds = containers.map((container) => Number(/^slow-(\d+(?:\.\d+)?)$/.exec(imageTag(container))?.[1] ?? 0));
+  const runningAt = at + Math.max(TICK, (Math.max(...seconds) || 1) * 1000 - 5 * TICK);
+  return { runningAt, readyAt: runningAt + 2 * TICK };
+}
+
+function imageTag({ image = "" }: ContainerDefinition): string {
+  return /:([^:/]+)$/.exec(image.replace(/@.*/, ""))?.[1] ?? "";
+}
+
+/** Where nothing checks an unhealthy container, ECS never learns of it. */
+function failedCheck({ revision }: Deployment, container: ContainerDefinition): string | undefined {
+  const [balancer] = revision.loadBalancers ?? [];
+  if (balancer) return `Task failed ELB health checks in ${balancerLabel(balancer)}`;
+  return container.healthCheck && "Task failed container health checks";
+}
+
+function balancerLabel({ targetGroupArn, loadBalancerName }: LoadBalancer): string {
+  return targetGroupArn ? `(target-group ${targetGroupArn})` : `(elb ${loadBalancerName})`;
+}
+
+export function stopTask(task: Task, stop: Stop, at: number): void {
+  Object.assign(task, { stop, stoppingAt: at, stoppedAt: at + (stop.culprit ? TICK : 2 * TICK), failsAt: Infinity });
+  if (task.runningAt > at) task.runningAt = Infinity;
+  if (task.readyAt > at) task.readyAt = Infinity;
+}
+
+/** Its desired status is RUNNING. */
+export function isWanted(task: Task): boolean {
+  return task.stoppingAt === Infinity;
+}
+
+export function lastStatus(task: Task, now: number): "PENDING" | "RUNNING" | "DEACTIVATING" | "STOPPED" {
+  if (now >= task.stoppedAt) return "STOPPED";
+  if (now >= task.stoppingAt) return "DEACTIVATING";
+  return now >= task.runningAt ? "RUNNING" : "PENDING";
+}
+
+export function countTasks(tasks: Task[], now: number): { runningCount: number; pendingCount: number } {
+  const count = (status: string): number => tasks.filter((task) => lastStatus(task, now) === status).length;
+  return { runningCount: count("RUNNING"), pendingCount: count("PENDING") };
+}
+
+export function tasksOf({ tasks }: Service, deployment: Deployment): Task[] {
+  return tasks.filter((task) => task.deployment === deployment);
+}
+
+/** Only a task with its own network interface has one. */
+export function privateAddress({ serial, deployment }: Task): string | undefined {
+  if (deployment.definition?.networkMode !== "awsvpc") return undefined;
+  return `10.${(serial >> 16) & 255}.${(serial >> 8) & 255}.${serial & 255}`;
+}
+
+export function hostPort({ serial }: Task, mapping: PortMapping): number {
+  return mapping.hostPort || 32768 + ((serial * 7 + (mapping.containerPort ?? 0)) % 28232);
+}
