@@ -76,6 +76,7 @@ export function changesIn(shape: ObjectShape, { prior, planned, config, replace 
   // A plan that changes anything also recomputes outputs, and rewrites false and 0 as null. Those are not its causes.
   const isEffect = ({ path, before, after }: Difference): boolean =>
     !inputs.has(String(path[0])) ||
+    (path[0] === "tags_all" && all.some((other) => other.path[0] === "tags")) ||
     (isUnknown(after) && isZero(path.reduce<Maybe>(child, config))) ||
     (isZero(before) && isZero(after));
   const causes = all.filter((each) => !isEffect(each));

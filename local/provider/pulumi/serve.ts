@@ -1,4 +1,3 @@
-import { promisify } from "node:util";
 import { type handleUnaryCall, Metadata, Server, ServerCredentials, type StatusObject, status } from "@grpc/grpc-js";
 import pluginMessages from "@pulumi/pulumi/proto/plugin_pb.js";
 import providerService from "@pulumi/pulumi/proto/provider_grpc_pb.js";
@@ -7,6 +6,7 @@ import statusMessages from "@pulumi/pulumi/proto/status_pb.js";
 import anyMessages from "google-protobuf/google/protobuf/any_pb.js";
 import emptyMessages from "google-protobuf/google/protobuf/empty_pb.js";
 import structMessages, { type Struct } from "google-protobuf/google/protobuf/struct_pb.js";
+import { listenForEngine } from "./listen.ts";
 import {
   type Checked,
   type Diff,
@@ -156,15 +156,12 @@ function handlers(provider: Provider): Partial<providerService.IResourceProvider
   };
 }
 
-/** Makes this process a Pulumi plugin: serves on loopback, tells the engine the port, and ends with the engine. */
+/** Makes this process a Pulumi plugin. */
 export async function serveProvider(provider: Provider): Promise<void> {
   const server = new Server({ "grpc.max_receive_message_length": -1, "grpc.enable_channelz": 0 });
   server.addService(
     providerService.ResourceProviderService,
     handlers(provider) as providerService.IResourceProviderServer,
   );
-  const port = await promisify(server.bindAsync).call(server, "127.0.0.1:0", ServerCredentials.createInsecure());
-  // The engine holds the other end of standard input for as long as it lives.
-  process.stdin.on("end", () => process.exit()).resume();
-  process.stdout.write(`${port}\n`);
+  await listenForEngine(server.createConnectionInjector(ServerCredentials.createInsecure()).injectConnection);
 }
