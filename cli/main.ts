@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { messageOf } from "../shared/errors.ts";
 import { EXIT, UsageError } from "./exit.ts";
 import { complain } from "./output.ts";
@@ -15,6 +15,22 @@ program
   .argument("<files...>")
   .option("--json", "print only JSON")
   .action(async (files, options) => (await import("./commands/validate.ts")).validate(files, options));
+
+const local = program.command("local").description("run Landfall and an emulated AWS on this machine");
+const cloudFolder = new Option("--dir <folder>", "where the cloud keeps its files").default(".landfall");
+
+local
+  .command("up")
+  .description("start the local cloud, and install Landfall in it")
+  .addOption(cloudFolder)
+  .option("--plugins <folder>", "real Pulumi plugins, to use before the built-in ones")
+  .action(async (options) => (await import("./commands/local.ts")).localUp(options));
+
+local
+  .command("down")
+  .description("stop the local cloud")
+  .addOption(cloudFolder)
+  .action(async (options) => (await import("./commands/local.ts")).localDown(options));
 
 try {
   await program.parseAsync();

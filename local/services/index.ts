@@ -5,6 +5,7 @@ import { ecr } from "./ecr.ts";
 import { ecs } from "./ecs/index.ts";
 import { ecsTargets } from "./ecs/targets.ts";
 import { ssm } from "./ssm.ts";
+import { states } from "./states.ts";
 
 /** The AWS services that the gateway plays or corrects. Where two share a name, the earlier one sees a call first. */
-export const services: Service[] = [applicationAutoScaling, cloudwatch, ecr, ecs, ecsTargets, ssm];
+export const services: Service[] = [applicationAutoScaling, cloudwatch, ecr, ecs, ecsTargets, ssm, states];

@@ -1,0 +1,63 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Installed } from "../infra/program.ts";
+import { packagePath } from "../shared/paths.ts";
+import { awsVariables, type Site } from "./environment.ts";
+import { toolPath } from "./tools.ts";
+
+/** A local cloud as its folder describes it. `installed` is there once it is ready. */
+export interface Description extends Site {
+  installed?: Installed;
+}
+
+const DESCRIPTION = "landfall-cloud.json";
+const FOLDERS = ["logs", "plugins", "home"];
+const FILES = ["env", "calls.jsonl"];
+
+/** Pulumi takes a program on PATH for the plugin of that name. */
+const PLUGINS = { aws: "local-provider.mjs", eks: "local-eks.mjs", harness: "local-harness.mjs" };
+
+export function readDescription(dir: string): Description | undefined {
+  const file = join(dir, DESCRIPTION);
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
+}
+
+/** Clears what an earlier cloud left in the folder, and nothing else. */
+export function prepareFolder(site: Site): void {
+  const { dir } = site;
+  const present = [...FOLDERS, ...FILES].map((name) => join(dir, name)).filter(existsSync);
+  if (present.length > 0 && !readDescription(dir)) {
+    throw new Error(`The local cloud would overwrite ${present[0]}. Choose another folder with --dir.`);
+  }
+  for (const path of present) rmSync(path, { recursive: true });
+  for (const name of FOLDERS) mkdirSync(join(dir, name), { recursive: true });
+  writeFileSync(join(dir, DESCRIPTION), JSON.stringify(site));
+  for (const [name, bundle] of Object.entries(PLUGINS)) {
+    const script = `#!/bin/sh\nexec ${quote(toolPath("bin/node"))} ${quote(packagePath("dist", bundle))} "$@"\n`;
+    writeFileSync(join(dir, "plugins", `pulumi-resource-${name}`), script, { mode: 0o755 });
+  }
+}
+
+export function markInstalled(site: Site, installed: Installed): void {
+  const exports = Object.entries(userVariables(site, installed)).map(
+    ([name, value]) => `export ${name}=${quote(value)}\n`,
+  );
+  // A profile would win over the dummy credentials.
+  writeFileSync(join(site.dir, "env"), `unset AWS_PROFILE AWS_DEFAULT_PROFILE\n${exports.join("")}`);
+  writeFileSync(join(site.dir, DESCRIPTION), JSON.stringify({ ...site, installed }));
+}
+
+export function userVariables({ endpoint }: Site, installed: Installed): Record<string, string> {
+  return {
+    ...awsVariables(endpoint),
+    LANDFALL_SPEC_BUCKET: installed.specBucket,
+    LANDFALL_STATE_BUCKET: installed.stateBucket,
+    LANDFALL_EVENT_BUS: installed.eventBus,
+    LANDFALL_STATE_MACHINE: installed.stateMachineArn,
+  };
+}
+
+/** As one word of a shell command. */
+export function quote(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
