@@ -1,9 +1,10 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { LogGroup } from "@pulumi/aws/cloudwatch/logGroup.js";
 import { type FunctionArgs, Function as LambdaFunction } from "@pulumi/aws/lambda/function.js";
 import { FunctionEventInvokeConfig } from "@pulumi/aws/lambda/functionEventInvokeConfig.js";
+import { BucketObjectv2 } from "@pulumi/aws/s3/bucketObjectv2.js";
 import * as pulumi from "@pulumi/pulumi";
 import { zipSync } from "fflate";
 import { packagePath } from "../shared/paths.ts";
@@ -12,6 +13,7 @@ import { addRole } from "./identity.ts";
 import { FUNCTIONS, type FunctionName, functionSettings, type Layout } from "./layout.ts";
 import { trustService } from "./policies/document.ts";
 import { functionStatements, INVOKED_BY_RULES, logGroupOf } from "./policies/functions.ts";
+import { addBucket } from "./storage.ts";
 
 export interface FunctionInputs {
   imageUri: string;
@@ -26,6 +28,14 @@ export type Functions = Record<FunctionName, LambdaFunction>;
 export function addFunctions(layout: Layout, inputs: FunctionInputs, options: pulumi.CustomResourceOptions): Functions {
   const { keyArn, deadLetters } = inputs;
   const variables = { LANDFALL_SETTINGS: keyArn.apply((arn) => functionSettings(layout, arn)) };
+
+  // Given files, the provider creates functions one after another. Given objects in S3, it creates them all at once.
+  const args = { bucket: `${layout.base}-code-${layout.accountId}-${layout.region}`, forceDestroy: true };
+  const { bucket } = addBucket(layout, { job: "code", args }, options);
+  const uploadBundle = (name: FunctionName): BucketObjectv2 => {
+    const { path, key } = zipBundle(name, inputs.workDir);
+    return new BucketObjectv2(name, { bucket, key, source: new pulumi.asset.FileAsset(path) }, options);
+  };
 
   const addFunction = (name: FunctionName): LambdaFunction => {
     const logs = new LogGroup(
@@ -42,7 +52,7 @@ export function addFunctions(layout: Layout, inputs: FunctionInputs, options: pu
         role: role.arn,
         environment: { variables },
         loggingConfig: { logFormat: "Text", logGroup: logs.name },
-        ...(name === "apply" ? imageCode(layout, inputs.imageUri) : zipCode(name, inputs.workDir)),
+        ...(name === "apply" ? imageCode(layout, inputs.imageUri) : zipCode(name, uploadBundle(name))),
       },
       options,
     );
@@ -76,14 +86,18 @@ function imageCode({ settings: { apply } }: Layout, imageUri: string): Partial<F
 }
 
 /** The same bundle gives the same zip, readable by Lambda's user whatever the umask was. */
-function zipCode(name: FunctionName, workDir: string): Partial<FunctionArgs> {
+function zipBundle(name: FunctionName, workDir: string): { path: string; key: string } {
   const bundle = readFileSync(packagePath("dist/functions", name, "index.mjs"));
   const zip = zipSync({ "index.mjs": bundle }, { level: 1, mtime: new Date(2000, 0, 1), os: 3, attrs: 0o100644 << 16 });
   const path = join(workDir, `${name}.zip`);
   writeFileSync(path, zip);
+  return { path, key: `${name}-${hash("sha256", zip).slice(0, 20)}.zip` };
+}
+
+function zipCode(name: FunctionName, { bucket, key }: BucketObjectv2): Partial<FunctionArgs> {
   return {
-    code: new pulumi.asset.FileArchive(path),
-    sourceCodeHash: createHash("sha256").update(zip).digest("base64"),
+    s3Bucket: bucket,
+    s3Key: key,
     runtime: "nodejs24.x",
     handler: "index.handler",
     architectures: ["arm64"],

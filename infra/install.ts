@@ -9,6 +9,7 @@ import type { InstallSettings } from "./settings.ts";
 
 /** The provider mostly waits, so everything that can start does. */
 const PARALLEL = 64;
+export const PROJECT = "landfall-install";
 
 export interface InstallRequest {
   settings: InstallSettings;
@@ -20,6 +21,8 @@ export interface InstallRequest {
   /** Where Pulumi keeps the state of the install itself. */
   backendUrl: string;
   env: NodeJS.ProcessEnv;
+  /** Clear the lock that an interrupted install left. */
+  unlock?: boolean;
   onOutput?: (text: string) => void;
 }
 
@@ -42,13 +45,14 @@ export async function uninstallLandfall(request: InstallRequest): Promise<void> 
 
 interface RunOptions {
   program: () => Promise<object>;
+  refresh: boolean;
   parallel: number;
   color: "never";
   onOutput: InstallRequest["onOutput"];
 }
 
 async function withStack<Result>(
-  { settings, accountId, partition, imageUri, backendUrl, env, onOutput }: InstallRequest,
+  { settings, accountId, partition, imageUri, backendUrl, env, unlock, onOutput }: InstallRequest,
   keptOnly: boolean,
   run: (stack: Stack, options: RunOptions) => Promise<Result>,
 ): Promise<Result> {
@@ -57,7 +61,7 @@ async function withStack<Result>(
   const declare = async (): Promise<object> => program({ layout, accountId, imageUri, workDir, keptOnly });
   try {
     const stack = await LocalWorkspace.createOrSelectStack(
-      { projectName: "landfall-install", stackName: layout.install, program: declare },
+      { projectName: PROJECT, stackName: layout.install, program: declare },
       {
         workDir,
         envVars: {
@@ -69,7 +73,9 @@ async function withStack<Result>(
         },
       },
     );
-    return await run(stack, { program: declare, parallel: PARALLEL, color: "never", onOutput });
+    if (unlock) await stack.cancel();
+    // The refresh makes a second run put back whatever was deleted or edited by hand.
+    return await run(stack, { program: declare, refresh: true, parallel: PARALLEL, color: "never", onOutput });
   } finally {
     await rm(workDir, { recursive: true, force: true });
   }

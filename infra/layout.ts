@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
-import type { SettingsInput, Target } from "../shared/settings.ts";
+import { digest } from "../shared/digest.ts";
+import { type SettingsInput, type Target, targetOf } from "../shared/settings.ts";
 import type { InstallSettings, TargetSettings } from "./settings.ts";
 
 export const FUNCTIONS = ["trigger", "validate", "lease", "apply", "health", "publish", "sweep"] as const;
@@ -104,17 +104,6 @@ export function layoutOf(settings: InstallSettings, partition: string, accountId
 /** The value of LANDFALL_SETTINGS. */
 export function functionSettings(layout: Layout, secretsKeyArn: string): string {
   const { install, region, specBucket, stateBucket, stateMachineArn, failureTopicArn } = layout;
-  const targets = layout.targets.map(
-    ({ prefix, region, deployRole, readRole, boundary, rolePath, importsFrom }): Target => ({
-      prefix,
-      region,
-      roleArn: deployRole.arn,
-      readRoleArn: readRole.arn,
-      boundaryArn: boundary.arn,
-      rolePath,
-      importsFrom,
-    }),
-  );
   return JSON.stringify({
     install,
     region,
@@ -124,9 +113,27 @@ export function functionSettings(layout: Layout, secretsKeyArn: string): string 
     stateMachineArn,
     secretsKeyArn,
     failureTopicArn,
-    targets,
+    targets: layout.targets.map(asSetting),
     settleSeconds: layout.settings.settleSeconds,
   } satisfies SettingsInput);
+}
+
+function asSetting({ prefix, region, deployRole, readRole, boundary, rolePath, importsFrom }: TargetLayout): Target {
+  return {
+    prefix,
+    region,
+    roleArn: deployRole.arn,
+    readRoleArn: readRole.arn,
+    boundaryArn: boundary.arn,
+    rolePath,
+    importsFrom,
+  };
+}
+
+/** The target that the functions choose for a stack. */
+export function targetFor({ targets }: Layout, stack: string): TargetLayout | undefined {
+  const chosen = targetOf({ targets: targets.map(asSetting) }, stack);
+  return targets.find(({ prefix }) => prefix === chosen?.prefix);
 }
 
 export function samePlace(a: Place, b: Place): boolean {
@@ -141,5 +148,5 @@ function slugOf(prefix: string): string {
 }
 
 function shortHash(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 6);
+  return digest(text, 6);
 }

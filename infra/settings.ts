@@ -4,10 +4,11 @@ const RETENTION_DAYS = [
   1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653,
 ];
 
-const account = z
-  .string({ error: 'Write the account id in quotes, such as "012345678901".' })
-  .regex(/^\d{12}$/, "An account id has 12 digits.");
-const region = z.string().regex(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, "Expected a region, such as eu-west-1.");
+const account = z.string().regex(/^\d{12}$/, "An account id has 12 digits.");
+export const NO_REGION = "No region is set. Set AWS_REGION, or `region` in your AWS profile or in the settings file.";
+const region = z
+  .string({ error: NO_REGION })
+  .regex(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, "Expected a region, such as eu-west-1.");
 const roleArn = z
   .string()
   .regex(/^arn:aws[a-z-]*:iam::\d{12}:role\/[\w+=,.@/-]+$/, "Expected the ARN of one IAM role.");

@@ -1,6 +1,6 @@
 import { Alias } from "@pulumi/aws/kms/alias.js";
 import { Key } from "@pulumi/aws/kms/key.js";
-import { Bucket } from "@pulumi/aws/s3/bucket.js";
+import { Bucket, type BucketArgs } from "@pulumi/aws/s3/bucket.js";
 import { BucketPolicy } from "@pulumi/aws/s3/bucketPolicy.js";
 import { BucketPublicAccessBlock } from "@pulumi/aws/s3/bucketPublicAccessBlock.js";
 import type { s3 } from "@pulumi/aws/types/input.js";
@@ -20,39 +20,32 @@ export interface Storage {
   key: Key;
 }
 
-/** The buckets and the key. They are protected, and outlive `landfall uninstall`. */
+/** Declares a private, encrypted bucket that only answers over TLS. */
+export function addBucket(
+  layout: Layout,
+  { job, args, statements = [] }: { job: string; args: BucketArgs & { bucket: string }; statements?: Statement[] },
+  options: pulumi.CustomResourceOptions,
+): Bucket {
+  // The separate resources for encryption, versioning and lifecycle poll for a minute; the bucket's own fields do not.
+  const encryption = { rule: { applyServerSideEncryptionByDefault: { sseAlgorithm: "AES256" } } };
+  const bucket = new Bucket(job, { ...args, serverSideEncryptionConfiguration: encryption }, options);
+  const unprotected = { ...options, protect: false };
+  const blockAll = {
+    blockPublicAcls: true,
+    blockPublicPolicy: true,
+    ignorePublicAcls: true,
+    restrictPublicBuckets: true,
+  };
+  const block = new BucketPublicAccessBlock(job, { bucket: bucket.bucket, ...blockAll }, unprotected);
+  // S3 refuses two changes to one bucket's settings at the same time.
+  const policy = documentOf([requireTls(layout.bucketArn(args.bucket)), ...statements]);
+  new BucketPolicy(job, { bucket: block.bucket, policy }, unprotected);
+  return bucket;
+}
+
+/** The two buckets and the key. They are protected, and outlive `landfall uninstall`. */
 export function addStorage(layout: Layout, options: pulumi.CustomResourceOptions): Storage {
   const kept = { ...options, protect: true };
-
-  const addBucket = (job: string, name: string, rules: s3.BucketLifecycleRule[], statements: Statement[]): Bucket => {
-    // The separate resources for these three settings poll for a minute or more; the bucket's own fields do not.
-    const bucket = new Bucket(
-      job,
-      {
-        bucket: name,
-        versioning: { enabled: true },
-        serverSideEncryptionConfiguration: { rule: { applyServerSideEncryptionByDefault: { sseAlgorithm: "AES256" } } },
-        lifecycleRules: rules,
-      },
-      kept,
-    );
-    const block = new BucketPublicAccessBlock(
-      job,
-      {
-        bucket: bucket.bucket,
-        blockPublicAcls: true,
-        blockPublicPolicy: true,
-        ignorePublicAcls: true,
-        restrictPublicBuckets: true,
-      },
-      options,
-    );
-    // S3 refuses two changes to one bucket's settings at the same time.
-    const policy = documentOf([requireTls(layout.bucketArn(name)), ...statements]);
-    new BucketPolicy(job, { bucket: block.bucket, policy }, options);
-    return bucket;
-  };
-
   const key = new Key(
     "secrets",
     { description: `Encrypts the secrets in the state of ${layout.install}`, enableKeyRotation: true },
@@ -60,12 +53,20 @@ export function addStorage(layout: Layout, options: pulumi.CustomResourceOptions
   );
   new Alias("secrets", { name: `alias/${layout.base}`, targetKeyId: key.keyId }, options);
 
-  const writers = FUNCTIONS.map((name) => layout.role(name).arn);
+  const versioning = { enabled: true };
+  const specs = { bucket: layout.specBucket, versioning, lifecycleRules: specLifecycle() };
+  const state = {
+    bucket: layout.stateBucket,
+    versioning,
+    lifecycleRules: stateLifecycle(layout.settings.logRetentionDays),
+  };
+  const writers = onlyWriters(
+    layout.bucketArn(layout.stateBucket),
+    FUNCTIONS.map((name) => layout.role(name).arn),
+  );
   return {
-    specBucket: addBucket("specs", layout.specBucket, specLifecycle(), []),
-    stateBucket: addBucket("state", layout.stateBucket, stateLifecycle(layout.settings.logRetentionDays), [
-      onlyWriters(layout.bucketArn(layout.stateBucket), writers),
-    ]),
+    specBucket: addBucket(layout, { job: "specs", args: specs }, kept),
+    stateBucket: addBucket(layout, { job: "state", args: state, statements: [writers] }, kept),
     key,
   };
 }

@@ -8,7 +8,7 @@ import { fromRoles, pack } from "./policies/document.ts";
 import { guard } from "./policies/guard.ts";
 import { deployDenials, deployStatements, readStatements } from "./policies/target-roles.ts";
 
-/** Roles that specs made still carry the boundary after the target is gone, so it is never deleted. */
+/** Roles that specs made still carry the boundary after an uninstall, so it is kept. */
 export function addBoundary(layout: Layout, target: TargetLayout, options: pulumi.CustomResourceOptions): void {
   addPolicy(target.boundary, boundaryStatements(layout.partition, target), options);
 }

@@ -15,7 +15,7 @@ const PLATFORM = named({
   ecr: "GetAuthorizationToken BatchCheckLayerAvailability BatchGet* BatchImportUpstreamImage GetDownloadUrlForLayer Describe* List*",
   "ecr-public": "GetAuthorizationToken BatchCheckLayerAvailability Describe*",
   ecs:
-    "*registerContainerInstance RegisterContainerInstance DiscoverPollEndpoint Poll StartTelemetrySession Submit* " +
+    "RegisterContainerInstance DeregisterContainerInstance DiscoverPollEndpoint Poll StartTelemetrySession Submit* " +
     "UpdateContainerInstancesState TagResource *TaskProtection Describe* List*",
   eks: "DescribeCluster",
   "eks-auth": "AssumeRoleForPodIdentity",

@@ -13,7 +13,7 @@ export function guard(partition: string): Statement[] {
     deny(
       ["*"],
       [
-        ...["specs", "state", "install"].map((job) => `arn:${partition}:s3:::landfall*-${job}-????????????-*`),
+        ...["specs", "state", "code", "install"].map((job) => `arn:${partition}:s3:::landfall*-${job}-????????????-*`),
         ...["role", "policy"].map((type) => `arn:${partition}:iam::*:${type}${OWN_PATH}*`),
         ...regional("lambda", ...FUNCTIONS.map((name) => `function:landfall*-${name}*`)),
         ...regional("logs", "log-group:/landfall-functions/*"),
