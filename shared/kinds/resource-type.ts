@@ -17,7 +17,9 @@ export interface Naming {
   /** The input that holds the physical name. */
   field: string;
   limit: number;
-  /** The inputs that force replacement. They are hashed into the name, so this list is a stored format. */
+  /** Put before the readable part, where the service reserves some beginnings. */
+  prefix?: string;
+  /** The inputs that force replacement, as dotted paths. They are hashed into the name, so this list is a stored format. */
   replacedBy: readonly string[];
 }
 

@@ -9,12 +9,23 @@ export type ResourceClass<Args, Resource> = (new (
   options?: pulumi.CustomResourceOptions,
 ) => Resource) & { __pulumiType?: string };
 
-export interface AddOptions extends pulumi.CustomResourceOptions {
-  /** Tells apart the several resources of one spec resource: the logical name is `<name>.<part>`. A stored format. */
+export interface NameOptions {
+  /** Tells apart the several resources of one spec resource. It is part of the logical name, a stored format. */
   part?: string;
+  /** The readable part of the physical name, in place of the stack's and the resource's names. */
+  namePrefix?: string;
+  /** More values to hash into the physical name, so that a change to them replaces the resource. */
+  replacedWith?: Inputs;
 }
 
-/** A resource as Pulumi's state held it when this pass began. */
+export interface AddOptions extends NameOptions, pulumi.CustomResourceOptions {
+  /** Exempts a part that Landfall made unasked from the deletion guard, although its type is guarded. */
+  routine?: boolean;
+  /** Leaves out the dependencies on the resources that the spec resource refers to. */
+  independent?: boolean;
+}
+
+/** A resource as Pulumi's state held it when this pass began, after any refresh. */
 export interface Prior {
   id: string;
   inputs: Inputs;
@@ -28,6 +39,8 @@ export interface Scope {
   readonly partition: string;
   readonly accountId: string;
   readonly region: string;
+  /** The deploy role. */
+  readonly roleArn: string;
   /** Clients for the target, with the deploy role. For reading only: a preview runs the same code. */
   readonly aws: Aws;
   readonly siblings: Siblings;
@@ -58,7 +71,7 @@ export interface Scope {
   component<Resource extends pulumi.Resource>(make: (options: pulumi.ComponentResourceOptions) => Resource): Resource;
 
   /** The name that `add` would give a resource of this or (`of`) another spec resource. */
-  physicalName(token: string, inputs: Inputs, where?: { of?: string; part?: string }): string;
+  physicalName(token: string, inputs: Inputs, where?: NameOptions & { of?: string }): string;
   /** The spec's tags, then `own`, then the ownership tags: for tags that `add` does not reach, such as instances'. */
   tags(own?: Record<string, string>): Record<string, string>;
   /** One of this resource's parts, or a component's child by its full logical name, as it was last stored. */
@@ -76,6 +89,8 @@ export interface Built<Check = unknown> {
   attributes: Inputs;
   /** What `health.ts` verifies. `unchecked` where the spec turns the wait off; left out where there is no wait. */
   check?: pulumi.Input<Check> | "unchecked";
+  /** The spec turns the wait off, but `afterApply` must still run with `check`. */
+  unchecked?: boolean;
 }
 
 /**
