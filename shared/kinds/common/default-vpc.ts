@@ -2,6 +2,7 @@ import { DescribeSubnetsCommand, DescribeVpcsCommand, EC2Client } from "@aws-sdk
 import { sortBy } from "es-toolkit";
 import type { Aws } from "../../aws/clients.ts";
 import { LandfallError } from "../../errors.ts";
+import { isUnknown, UNKNOWN } from "../../spec/unknown.ts";
 
 export interface DefaultVpc {
   vpcId: string;
@@ -52,4 +53,11 @@ export async function vpcOfSubnet(aws: Aws, subnetId: string): Promise<string> {
   const vpcId = Subnets?.[0]?.VpcId;
   if (!vpcId) throw new LandfallError("Unresolved", `The subnet ${subnetId} does not exist in the target region.`);
   return vpcId;
+}
+
+/** The given subnets and their VPC, or else the default VPC's. In a preview, new subnets have an unknown VPC. */
+export async function placeIn(aws: Aws, subnetIds: string[] = []): Promise<{ vpcId: string; subnetIds: string[] }> {
+  if (subnetIds.length === 0) return defaultVpc(aws);
+  const known = subnetIds.find((id) => !isUnknown(id));
+  return { vpcId: known ? await vpcOfSubnet(aws, known) : UNKNOWN, subnetIds };
 }

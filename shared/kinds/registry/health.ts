@@ -2,4 +2,8 @@ import type { KindHealth } from "../health.ts";
 import type { KindName } from "./schemas.ts";
 
 /** Null for a kind that is ready once it is applied. */
-export const HEALTH: Record<KindName, KindHealth | null> = {};
+export const HEALTH: Record<KindName, KindHealth | null> = {
+  LoadBalancer: null,
+  Network: null,
+  SecurityGroup: null,
+};

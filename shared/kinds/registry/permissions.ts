@@ -1,4 +1,11 @@
+import { loadBalancerPermissions } from "../load-balancer/permissions.ts";
+import { networkPermissions } from "../network/permissions.ts";
 import type { KindPermissions } from "../permissions.ts";
+import { securityGroupPermissions } from "../security-group/permissions.ts";
 import type { KindName } from "./schemas.ts";
 
-export const PERMISSIONS: Record<KindName, KindPermissions> = {};
+export const PERMISSIONS: Record<KindName, KindPermissions> = {
+  LoadBalancer: loadBalancerPermissions,
+  Network: networkPermissions,
+  SecurityGroup: securityGroupPermissions,
+};

@@ -1,6 +1,13 @@
 import type { KindSchema } from "../kind.ts";
+import { loadBalancerSchema } from "../load-balancer/schema.ts";
+import { networkSchema } from "../network/schema.ts";
+import { securityGroupSchema } from "../security-group/schema.ts";
 
-export const SCHEMAS = {} satisfies Record<string, KindSchema>;
+export const SCHEMAS = {
+  LoadBalancer: loadBalancerSchema,
+  Network: networkSchema,
+  SecurityGroup: securityGroupSchema,
+} satisfies Record<string, KindSchema>;
 
 export type KindName = keyof typeof SCHEMAS;
 export type SpecOf<Kind extends KindName> = (typeof SCHEMAS)[Kind] extends KindSchema<infer Spec> ? Spec : never;

@@ -1,7 +1,14 @@
+import { LOAD_BALANCER_TYPES } from "../load-balancer/types.ts";
+import { NETWORK_TYPES } from "../network/types.ts";
 import type { ResourceType, ResourceTypes } from "../resource-type.ts";
+import { SECURITY_GROUP_TYPES } from "../security-group/types.ts";
 import type { KindName } from "./schemas.ts";
 
-const TYPES_BY_KIND: Record<KindName, ResourceTypes> = {};
+const TYPES_BY_KIND: Record<KindName, ResourceTypes> = {
+  LoadBalancer: LOAD_BALANCER_TYPES,
+  Network: NETWORK_TYPES,
+  SecurityGroup: SECURITY_GROUP_TYPES,
+};
 
 export const TYPES: ResourceTypes = Object.assign({}, ...Object.values(TYPES_BY_KIND));
 
