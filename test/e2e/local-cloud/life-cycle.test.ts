@@ -1,0 +1,66 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
+import { request } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ListBucketsCommand, S3Client } from "@aws-sdk/client-s3";
+import { expect, test } from "vitest";
+import { down, up, upEmpty } from "../../../local/cloud.ts";
+import { processesOf } from "../../../local/processes.ts";
+import { aws, cli, cloud } from "../../support/cloud.ts";
+
+async function newFolder(onTestFinished) {
+  const dir = await mkdtemp(join(tmpdir(), "landfall it's a folder-"));
+  onTestFinished(async () => {
+    await down(dir);
+    await rm(dir, { recursive: true });
+  });
+  return dir;
+}
+
+async function bucketsOf(client) {
+  return (await client.send(new ListBucketsCommand())).Buckets.map(({ Name }) => Name);
+}
+
+test.concurrent("a second cloud runs beside the first, and down ends only its processes", async ({
+  onTestFinished,
+}) => {
+  const dir = await newFolder(onTestFinished);
+  const { id, endpoint, tmp } = await upEmpty({ dir });
+  expect(await bucketsOf(new S3Client({ endpoint }))).toEqual([]);
+  expect(await processesOf(id)).toHaveLength(2);
+
+  expect(await cli(["local", "down", "--dir", dir])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("stopped"),
+  });
+
+  expect(await processesOf(id)).toEqual([]);
+  expect(existsSync(tmp)).toBe(false);
+  expect(await down(dir)).toBe(false);
+  expect(await bucketsOf(aws.client(S3Client))).toContain(cloud.installed.specBucket);
+});
+
+test.concurrent("up returns the cloud that already runs in the folder", async () => {
+  expect(await up({ dir: cloud.dir })).toEqual(cloud);
+});
+
+test.concurrent("up overwrites nothing of the user's", async ({ onTestFinished }) => {
+  const dir = await newFolder(onTestFinished);
+  await mkdir(join(dir, "logs"));
+
+  await expect(up({ dir })).rejects.toThrow(/would overwrite .*logs/);
+  expect(await readdir(dir)).toEqual(["logs"]);
+});
+
+test.concurrent("the gateway opens no tunnel, and answers no web page", async () => {
+  const { host } = new URL(cloud.endpoint);
+  const [tunnel, socket] = await once(request(cloud.endpoint, { method: "CONNECT", path: host }).end(), "connect");
+  socket.destroy();
+  const ping = (headers) => fetch(`${cloud.endpoint}/_control/ping`, { method: "POST", headers });
+
+  expect(tunnel.statusCode).toBe(403);
+  expect((await ping({})).status).toBe(200);
+  expect((await ping({ origin: "null" })).status).toBe(403);
+});

@@ -1,0 +1,66 @@
+import { execFile } from "node:child_process";
+import { AssumeRoleCommand, STSClient } from "@aws-sdk/client-sts";
+import { findCloud } from "../../local/cloud.ts";
+import { HOME, STAGING } from "../../local/environment.ts";
+import { type CallFilter, type RecordedCall, readCalls } from "../../local/gateway/call-log.ts";
+import { control } from "../../local/gateway/control.ts";
+import type { Invocation } from "../../local/lambda/runner.ts";
+import { type Aws, connect } from "../../shared/aws/clients.ts";
+import { packagePath } from "../../shared/paths.ts";
+
+const found = await findCloud(process.env.LANDFALL_TEST_CLOUD ?? "");
+if (!found) throw new Error("The tests' local cloud is not running. Run these tests with npm test.");
+
+/** The cloud that all end-to-end tests share. */
+export const cloud = found;
+
+// So that every SDK client of the tests' process leads to it, whatever the user's shell holds.
+for (const name of Object.keys(process.env).filter((each) => each.startsWith("AWS_"))) delete process.env[name];
+Object.assign(process.env, cloud.env);
+
+/** The user's own clients in Landfall's account: `aws.client(ECSClient)`. */
+export const aws: Aws = connect({ region: HOME.region });
+
+/** An administrator's clients in the account of the `staging/` stacks. */
+export const stagingAws: Aws = connect({
+  region: HOME.region,
+  credentials: async () => {
+    const request = new AssumeRoleCommand({ RoleArn: STAGING.adminRoleArn, RoleSessionName: "test" });
+    const {
+      AccessKeyId = "",
+      SecretAccessKey = "",
+      SessionToken,
+    } = (await aws.client(STSClient).send(request)).Credentials ?? {};
+    return { accessKeyId: AccessKeyId, secretAccessKey: SecretAccessKey, sessionToken: SessionToken };
+  },
+});
+
+export function calls(filter?: CallFilter): RecordedCall[] {
+  return readCalls(cloud.dir, filter);
+}
+
+/** `function` is a whole name, such as `landfall-apply`. */
+export function invocations(filter: Partial<Pick<Invocation, "function" | "stack">> = {}): Promise<Invocation[]> {
+  return control(cloud.endpoint, "invocations", filter);
+}
+
+/** Fires a schedule now. It concerns every stack, those of other tests too. */
+export function tick(schedule: "sweep" | "drift"): Promise<void> {
+  return control(cloud.endpoint, "tick", `landfall-${schedule}`);
+}
+
+export interface CliResult {
+  status: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs the built command line against the cloud. */
+export function cli(args: string[], options: { cwd?: string; env?: NodeJS.ProcessEnv } = {}): Promise<CliResult> {
+  return new Promise((resolve) => {
+    const settings = { cwd: options.cwd, env: { ...process.env, ...options.env } };
+    const child = execFile(process.execPath, [packagePath("dist/cli.mjs"), ...args], settings, (_, stdout, stderr) =>
+      resolve({ status: child.exitCode, stdout, stderr }),
+    );
+  });
+}
