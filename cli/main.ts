@@ -1,7 +1,8 @@
-import { Command, CommanderError, Option } from "commander";
-import { messageOf } from "../shared/errors.ts";
-import { EXIT, UsageError } from "./exit.ts";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { EXIT } from "./exit.ts";
+import { explain } from "./explain.ts";
 import { complain } from "./output.ts";
+import { stackName } from "./stack-name.ts";
 
 // Each command is imported when it runs, so that `validate` does not load the AWS SDK.
 const program = new Command("landfall")
@@ -9,12 +10,75 @@ const program = new Command("landfall")
   .showHelpAfterError("Run it with --help for its usage.")
   .exitOverride();
 
+function reporting(name: string, description: string): Command {
+  return program.command(name).description(description).option("--json", "print only JSON on standard output");
+}
+
+function following(name: string, description: string): Command {
+  return reporting(name, description).option("--no-wait", "do not wait for the result");
+}
+
+function count(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number above 0.");
+}
+
+const STACK = "the stack's name, such as prod/web";
+const STACK_OF_FILE = `${STACK} (default: the file's name without its extension)`;
+
 program
-  .command("validate")
-  .description("check specs, with no AWS access")
+  .command("init")
+  .description("write a starter spec")
+  .argument("[file]", "where to write it", "app.yaml")
+  .action(async (file) => (await import("./commands/init.ts")).init(file));
+
+reporting("validate", "check specs, with no AWS access")
   .argument("<files...>")
-  .option("--json", "print only JSON")
   .action(async (files, options) => (await import("./commands/validate.ts")).validate(files, options));
+
+reporting("plan", "show what deploying a spec would change")
+  .argument("<file>")
+  .option("--stack <stack>", STACK_OF_FILE, stackName)
+  .addOption(new Option("--markdown", "print Markdown, for a pull request").conflicts("json"))
+  .action(async (file, options) => (await import("./commands/plan.ts")).plan(file, options));
+
+following("deploy", "upload a spec and follow its deployment")
+  .argument("<file>")
+  .option("--stack <stack>", STACK_OF_FILE, stackName)
+  .action(async (file, options) => (await import("./commands/deploy.ts")).deploy(file, options));
+
+reporting("status", "show a stack's latest deployment, or a table of all stacks")
+  .argument("[stack]", STACK, stackName)
+  .action(async (stack, options) => (await import("./commands/status.ts")).status(stack, options));
+
+reporting("history", "list a stack's deployments, newest first")
+  .argument("<stack>", STACK, stackName)
+  .option("--limit <count>", "list only this many", count)
+  .action(async (stack, options) => (await import("./commands/history.ts")).history(stack, options));
+
+reporting("logs", "print the engine's log")
+  .argument("<stack>", STACK, stackName)
+  .option("--deployment <id>", "whose log to print (default: the latest that has one)")
+  .action(async (stack, options) => (await import("./commands/logs.ts")).logs(stack, options));
+
+following("redeploy", "refresh a stack and apply its current spec")
+  .argument("<stack>", STACK, stackName)
+  .option("--force", "also restart tasks and instances")
+  .action(async (stack, options) => (await import("./commands/redeploy.ts")).redeploy(stack, options));
+
+following("rollback", "upload a stack's previous good spec")
+  .argument("<stack>", STACK, stackName)
+  .option("--to <id>", "the deployment whose spec to upload")
+  .action(async (stack, options) => (await import("./commands/rollback.ts")).rollback(stack, options));
+
+following("cancel", "stop a stack's running deployment")
+  .argument("<stack>", STACK, stackName)
+  .action(async (stack, options) => (await import("./commands/cancel.ts")).cancel(stack, options));
+
+following("destroy", "delete every resource of a stack")
+  .argument("<stack>", STACK, stackName)
+  .option("--yes", "confirm it")
+  .action(async (stack, options) => (await import("./commands/destroy.ts")).destroy(stack, options));
 
 const local = program.command("local").description("run Landfall and an emulated AWS on this machine");
 const cloudFolder = new Option("--dir <folder>", "where the cloud keeps its files").default(".landfall");
@@ -32,12 +96,23 @@ local
   .addOption(cloudFolder)
   .action(async (options) => (await import("./commands/local.ts")).localDown(options));
 
+program
+  .command("demo")
+  .description("show a release, an update and a rollback on a temporary local cloud")
+  .action(async () => (await import("./commands/demo.ts")).demo());
+
+// A reader that has had enough, such as `head`, must not change how the command ends.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
 try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   else {
-    complain(`landfall: ${messageOf(error)}`);
-    process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.failed;
+    const { message, status } = explain(error);
+    complain(`landfall: ${message}`);
+    process.exitCode = status;
   }
 }

@@ -2,17 +2,16 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { getSystemErrorMap } from "node:util";
+import pluralize from "pluralize";
+import { type DeploymentRecord, NO_CHANGES } from "../shared/deployment/record.ts";
 import { messageOf } from "../shared/errors.ts";
 import { MAX_SPEC_BYTES, tooLarge } from "../shared/spec/limits.ts";
 import { readSpec } from "../shared/spec/read.ts";
-import type { SpecError } from "../shared/spec/spec.ts";
 import { UsageError } from "./exit.ts";
-import { oneLine } from "./output.ts";
+import type { Findings } from "./findings.ts";
 
-export interface Findings {
-  errors: SpecError[];
-  warnings?: SpecError[];
-}
+type Rejection = Pick<DeploymentRecord, "version" | "stack" | "code" | "reason" | "changes"> &
+  Findings & { status: "REJECTED" };
 
 export interface CheckedFile extends Findings {
   file: string;
@@ -35,9 +34,8 @@ export async function checkFile(file: string): Promise<CheckedFile> {
   }
 }
 
-/** In the form that editors and CI systems link to the line. */
-export function findingLines(file: string, { errors, warnings = [] }: Findings): string[] {
-  const format = ({ line, column, path, message }: SpecError, label: string): string =>
-    oneLine(`${file}:${line}:${column}: ${label}${message}${path && ` (${path})`}`);
-  return [...errors.map((error) => format(error, "")), ...warnings.map((warning) => format(warning, "warning: "))];
+/** What `deploy` and `plan` report for a file that they do not upload: the fields that it shares with their results. */
+export function rejection(stack: string, { errors, warnings }: CheckedFile): Rejection {
+  const reason = `The spec has ${pluralize("error", errors.length, true)}, so it was not uploaded.`;
+  return { version: 1, stack, status: "REJECTED", code: "InvalidSpec", reason, changes: NO_CHANGES, errors, warnings };
 }

@@ -1,8 +1,9 @@
 import { omit } from "es-toolkit";
 import pMap from "p-map";
 import { exitWith } from "../exit.ts";
+import { findingLines } from "../findings.ts";
 import { type JsonOption, oneLine, print, printJson } from "../output.ts";
-import { checkFile, findingLines } from "../spec-file.ts";
+import { checkFile } from "../spec-file.ts";
 
 export async function validate(files: string[], { json }: JsonOption): Promise<void> {
   const results = await pMap(files, async (file) => omit(await checkFile(file), ["bytes"]), { concurrency: 1 });

@@ -14,6 +14,7 @@ import {
   type Shape,
   shapeOf,
   TYPE_NAMES,
+  takesNull,
   typeOf,
   type ValueType,
 } from "./shape.ts";
@@ -214,8 +215,7 @@ class Walk {
       const field = fields[name] as Schema;
       const { optional, nullable, fallback } = shapeOf(field);
       const given = node.entries.get(name)?.node;
-      // AWS's own JSON writes null for a field that is not set.
-      const unset = given?.type === "scalar" && given.value === null && optional && !nullable && !fallback;
+      const unset = given?.type === "scalar" && given.value === null && !nullable && takesNull(shapeOf(field));
       if (given && !unset) data[name] = this.value(given, field, [...path, name]);
       else if (fallback) data[name] = this.value(treeOf(fallback.value), field, [...path, name]);
       else if (!optional && !misspelt.some((hint) => hint.includes(quoted(name)))) {

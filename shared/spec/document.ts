@@ -1,4 +1,4 @@
-import { mapValues, uniqBy } from "es-toolkit";
+import { mapValues, omit, uniqBy } from "es-toolkit";
 import * as z from "zod";
 import { messageOf } from "../errors.ts";
 import { tagProblems } from "../kinds/common/tags.ts";
@@ -189,7 +189,7 @@ export function checkDocument(root: Node): { spec?: Spec; issues: Issue[] } {
     redeployOn,
     importReferences: parts.flatMap(usesIn).filter((use) => names.imports.has(use.name)),
     canonical: {
-      ...(top.data as object),
+      ...omit(top.data as TopLevel, ["$schema"]),
       resources: Object.fromEntries(ordered.map(([name, { kind, data }]) => [name, { kind, ...(data as object) }])),
     },
   };

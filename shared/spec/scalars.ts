@@ -5,7 +5,7 @@ import { choicesOf, type Schema, typeOf } from "./shape.ts";
 import type { ScalarNode } from "./tree.ts";
 import { subject } from "./wording.ts";
 
-const DECIMAL = /^[-+]?\d+(\.\d+)?$/;
+export const DECIMAL = /^[-+]?\d+(\.\d+)?$/;
 
 /** What a scalar is where no schema says: YAML's reading, unless that would alter a number as it was typed. */
 export function naturalValue({ text, value }: ScalarNode): unknown {

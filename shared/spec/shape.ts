@@ -59,6 +59,11 @@ export const shapeOf: (schema: Schema) => Shape = memoize((schema: Schema): Shap
   }
 });
 
+/** Whether a field may be written as null. AWS's own JSON does that for one that is not set. */
+export function takesNull({ nullable, optional, fallback }: Shape): boolean {
+  return nullable || (optional && !fallback);
+}
+
 /** The values of an enum or a literal. */
 export function choicesOf(branch: Schema): unknown[] | undefined {
   return branch._zod.values && [...branch._zod.values];

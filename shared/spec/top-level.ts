@@ -63,6 +63,7 @@ const redeployOn = z.strictObject({
 
 /** A spec apart from the fields of its resources, which their kinds describe. */
 export const topLevel = z.strictObject({
+  $schema: z.string().optional().describe("Where editors find the JSON Schema of a JSON spec. Landfall ignores it."),
   version: z.literal(1).describe("The version of the spec format."),
   description: z.string().optional().describe("What the stack is for."),
   state: z.enum(["present", "absent"]).default("present").describe("With absent, the stack is destroyed."),

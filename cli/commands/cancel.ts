@@ -1,0 +1,28 @@
+import { SFNClient, StopExecutionCommand } from "@aws-sdk/client-sfn";
+import { executionArnOf } from "../../shared/deployment/request.ts";
+import type { StackHead } from "../../shared/deployment/stack-head.ts";
+import { exitWith } from "../exit.ts";
+import { type FollowOptions, watch } from "../follow.ts";
+import { Installation } from "../installation.ts";
+import { requireHead } from "../stacks.ts";
+import type { Ticket } from "../upload.ts";
+
+function inProgress({ stack, lease, newest }: StackHead, installation: Installation): Ticket {
+  if (lease) return { stack, deploymentId: lease.deploymentId, executionArn: lease.executionArn };
+  if (!newest?.waiting) throw new Error(`No deployment of ${stack} is in progress.`);
+  const { stateMachineArn } = installation.settings("stateMachineArn");
+  return {
+    stack,
+    deploymentId: newest.waiting,
+    executionArn: executionArnOf(stateMachineArn, newest.waiting.replace(/-r\d+$/, "")),
+  };
+}
+
+export async function cancel(stack: string, options: FollowOptions, installation = new Installation()): Promise<void> {
+  const ticket = inProgress(await requireHead(installation.store, stack), installation);
+  const stop = { executionArn: ticket.executionArn, error: "Cancelled", cause: "Stopped with landfall cancel." };
+  await installation.aws.client(SFNClient).send(new StopExecutionCommand(stop));
+  const record = await watch(installation, ticket, "Stopped the execution.", options);
+  // Another code means that the deployment ended by itself before the stop arrived.
+  exitWith(!record || record.code === "Cancelled");
+}

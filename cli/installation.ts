@@ -1,0 +1,44 @@
+import { S3Client } from "@aws-sdk/client-s3";
+import { type Aws, connect } from "../shared/aws/clients.ts";
+import { SpecFiles } from "../shared/deployment/spec-files.ts";
+import { Store } from "../shared/deployment/store.ts";
+import { UsageError } from "./exit.ts";
+
+const VARIABLES = {
+  specBucket: "LANDFALL_SPEC_BUCKET",
+  stateBucket: "LANDFALL_STATE_BUCKET",
+  eventBus: "LANDFALL_EVENT_BUS",
+  stateMachineArn: "LANDFALL_STATE_MACHINE",
+} as const;
+
+type Setting = keyof typeof VARIABLES;
+
+/** The installed Landfall that commands talk to. */
+export class Installation {
+  readonly aws: Aws;
+  readonly #env: NodeJS.ProcessEnv;
+
+  constructor(env: NodeJS.ProcessEnv = process.env, aws: Aws = connect()) {
+    this.#env = env;
+    this.aws = aws;
+  }
+
+  /** A command asks for all that it needs before it changes anything. */
+  settings<Wanted extends Setting>(...wanted: Wanted[]): Record<Wanted, string> {
+    const values = wanted.map((setting) => [setting, this.#env[VARIABLES[setting]]?.trim()] as const);
+    const missing = values.filter(([, value]) => !value).map(([setting]) => VARIABLES[setting]);
+    if (missing.length === 0) return Object.fromEntries(values) as Record<Wanted, string>;
+    throw new UsageError(
+      `Set ${new Intl.ListFormat("en-GB").format(missing)}. "landfall install" prints the values; ` +
+        'for the local cloud, run "landfall local up" and source its env file.',
+    );
+  }
+
+  get store(): Store {
+    return new Store(this.aws.client(S3Client), this.settings("stateBucket").stateBucket);
+  }
+
+  get specFiles(): SpecFiles {
+    return new SpecFiles(this.aws.client(S3Client), this.settings("specBucket").specBucket);
+  }
+}

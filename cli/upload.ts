@@ -1,0 +1,53 @@
+import { PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
+import type { SpecVersion } from "../shared/deployment/record.ts";
+import { executionArnOf, executionName, type Request, requestForUpload } from "../shared/deployment/request.ts";
+import type { Installation } from "./installation.ts";
+
+/** A deployment or a plan that has been asked for, and may not have begun. */
+export interface Ticket {
+  stack: string;
+  deploymentId: string;
+  executionArn: string;
+  spec?: SpecVersion;
+}
+
+export function ticketFor(request: Request, stateMachineArn: string): Ticket {
+  const deploymentId = executionName(request);
+  return {
+    stack: request.stack,
+    deploymentId,
+    executionArn: executionArnOf(stateMachineArn, deploymentId),
+    spec: request.spec,
+  };
+}
+
+/** `keyOf` runs once the settings are known to be complete. */
+export async function upload(
+  installation: Installation,
+  keyOf: () => Promise<string>,
+  body: Uint8Array | string,
+): Promise<Ticket> {
+  const { specBucket, stateMachineArn } = installation.settings("specBucket", "stateBucket", "stateMachineArn");
+  const key = await keyOf();
+  const reply = await installation.aws
+    .client(S3Client)
+    .send(new PutObjectCommand({ Bucket: specBucket, Key: key, Body: body }));
+  const request = reply.VersionId ? requestForUpload({ key, versionId: reply.VersionId }) : undefined;
+  if (!request)
+    throw new Error(
+      `The bucket ${specBucket} keeps no versions, so it is not a spec bucket. Check LANDFALL_SPEC_BUCKET.`,
+    );
+  return ticketFor(request, stateMachineArn);
+}
+
+/** Writes over the stack's file if it has one, whatever its extension, since a second file would be rejected. */
+export function uploadSpec(
+  installation: Installation,
+  stack: string,
+  body: Uint8Array | string,
+  extension = ".yaml",
+): Promise<Ticket> {
+  const keyOf = async (): Promise<string> =>
+    (await installation.specFiles.keysOf(stack))[0] ?? `specs/${stack}${extension}`;
+  return upload(installation, keyOf, body);
+}
