@@ -65,7 +65,7 @@ export async function waitFor<Result>(
   let checked = began;
   let trouble: { type: Trouble | undefined; since: number } = { type: undefined, since: began };
   for (;;) {
-    let type = trouble.type === "unreachable" ? undefined : trouble.type;
+    let type: Trouble | undefined = trouble.type === "unreachable" ? undefined : trouble.type;
     try {
       const result = await look();
       if (result !== undefined) return result;
