@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { attempt } from "es-toolkit";
 import type { Installed } from "../infra/program.ts";
 import { packagePath } from "../shared/paths.ts";
 import { awsVariables, type Site } from "./environment.ts";
@@ -19,7 +20,11 @@ const PLUGINS = { aws: "local-provider.mjs", eks: "local-eks.mjs", harness: "loc
 
 export function readDescription(dir: string): Description | undefined {
   const file = join(dir, DESCRIPTION);
-  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
+  if (!existsSync(file)) return undefined;
+  const [, site] = attempt((): Description => JSON.parse(readFileSync(file, "utf8")));
+  // `down` kills by this id and deletes this folder, so both must be what `up` would have chosen.
+  if (site && /^[\da-f-]{13}$/.test(site.id) && basename(String(site.tmp)) === `landfall-${site.id}`) return site;
+  throw new Error(`${file} is damaged. Remove its folder, or choose another with --dir.`);
 }
 
 /** Clears what an earlier cloud left in the folder, and nothing else. */

@@ -13,10 +13,12 @@ from unittest.mock import patch
 
 import boto3
 from botocore.config import Config
+from moto.core import responses
 from moto.core.config import default_user_config
-from moto.core.responses import ActionResult
 from moto.core.exceptions import JsonRESTError
+from moto.core.responses import ActionResult
 from moto.events.models import Rule, events_backends
+from moto.moto_server.werkzeug_app import DomainDispatcherApplication
 from moto.s3 import models as s3, notifications, responses as s3_responses
 from moto.stepfunctions.parser import models as machines
 from moto.stepfunctions.parser.api import ExecutionStatus
@@ -52,6 +54,16 @@ def replaces(owner, name):
 def iso(moment, precision="milliseconds"):
     return moment.isoformat(timespec=precision).replace("+00:00", "Z")
 
+
+# moto works these out afresh for each request, execution or path, which takes much of its time.
+for owner, name in [
+    (DomainDispatcherApplication, "get_backend_for_host"),
+    (responses, "method_names_from_class"),
+    (AmazonStateLanguageParser, "parse"),
+    (json_path, "parse"),
+    (result_path, "parse"),
+]:
+    setattr(owner, name, functools.cache(getattr(owner, name)))
 
 # EventBridge: moto matches the patterns, and the gateway delivers.
 
@@ -130,9 +142,6 @@ s3_responses.S3_GET_BUCKET_NOTIFICATION_CONFIG = s3_responses.S3_GET_BUCKET_NOTI
 
 default_user_config["stepfunctions"] = {"execute_state_machine": True}
 machines.copy = SimpleNamespace(deepcopy=copy.copy)  # A deep copy fails on the locks of earlier executions.
-AmazonStateLanguageParser.parse = staticmethod(functools.cache(AmazonStateLanguageParser.parse))
-json_path.parse = functools.cache(json_path.parse)
-result_path.parse = functools.cache(result_path.parse)
 REDRIVABLE = ("FAILED", "ABORTED", "TIMED_OUT")
 
 

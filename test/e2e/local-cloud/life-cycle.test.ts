@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -52,6 +52,15 @@ test.concurrent("up overwrites nothing of the user's", async ({ onTestFinished }
 
   await expect(up({ dir })).rejects.toThrow(/would overwrite .*logs/);
   expect(await readdir(dir)).toEqual(["logs"]);
+});
+
+test.concurrent("down deletes nothing on the word of a damaged description", async ({ onTestFinished }) => {
+  const dir = await newFolder(onTestFinished);
+  const file = join(dir, "landfall-cloud.json");
+  await writeFile(file, JSON.stringify({ id: "00000000-0000", tmp: dir }));
+
+  await expect(down(dir)).rejects.toThrow(/is damaged/);
+  await rm(file);
 });
 
 test.concurrent("the gateway opens no tunnel, and answers no web page", async () => {
