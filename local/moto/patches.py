@@ -172,10 +172,11 @@ def compare(original, comparison, env):
 
 @replaces(ErrorEqualsDecl, "_eval_body")
 def match_error(original, matcher, env):
-    """Not even States.ALL retries or catches States.Runtime."""
+    """States.ALL does not cover these two."""
     error = env.stack[-1]
     original(matcher, env)
-    env.stack[-1] &= getattr(error, "error_name", None) != "States.Runtime"
+    if getattr(error, "error_name", None) in ("States.Runtime", "States.DataLimitExceeded"):
+        env.stack[-1] = error in matcher.error_names
 
 
 @replaces(machines.StepFunctionsParserBackend, "start_execution")
@@ -209,7 +210,8 @@ def run(execution, kind, details, resume=None):
         program.start_at = StartAt(resume["name"])
         env.states.reset(json.loads(resume["input"]))
     env.next_state_name = program.start_at.start_at_name
-    execution.exec_status, execution.stop_date, execution.error, execution.cause = ExecutionStatus.RUNNING, None, None, None
+    execution.exec_status = ExecutionStatus.RUNNING
+    execution.stop_date = execution.error = execution.cause = None
     emit_status(execution)
 
     def evaluate():
