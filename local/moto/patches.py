@@ -244,11 +244,11 @@ def redrive_fields(execution):
 
 
 def emit_status(execution):
-    detail = {"executionArn": execution.exec_arn, "stateMachineArn": execution.state_machine_arn, "name": execution.name}
+    detail = {"executionArn": execution.exec_arn, "stateMachineArn": execution.state_machine_arn}
     detail |= {"status": execution.status, "startDate": execution.start_date, "stopDate": execution.stop_date}
     detail |= {"input": execution.execution_input, "error": execution.error, "cause": execution.cause}
     detail |= {"output": json.dumps(execution.output) if execution.status == "SUCCEEDED" else None}
-    detail |= redrive_fields(execution)
+    detail |= {"name": execution.name} | redrive_fields(execution)
     detail = json.loads(json.dumps(detail, default=lambda moment: int(moment.timestamp() * 1000)))
     detail_type = "Step Functions Execution Status Change"
     emit(execution.account_id, execution.region_name, "aws.states", detail_type, execution.exec_arn, detail)
