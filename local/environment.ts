@@ -57,6 +57,8 @@ export function sealedEnvironment({ id, dir, tmp, endpoint, plugins }: Site): Re
     DOCKER_HOST: `unix://${join(dir, "no-docker")}`,
     PATH: [plugins, join(dir, "plugins"), toolPath("bin"), "/usr/bin", "/bin"].filter(Boolean).join(delimiter),
     HOME: join(dir, "home"),
+    // Pulumi does not go by HOME.
+    PULUMI_HOME: join(dir, "home/.pulumi"),
     TMPDIR: tmp,
     LANG: "C.UTF-8",
     LANDFALL_TOOLS: toolPath(),

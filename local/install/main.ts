@@ -1,4 +1,5 @@
 // Installs Landfall in a local cloud. It is a process of its own, so that Pulumi sees only the cloud's environment.
+import { tmpdir } from "node:os";
 import { installLandfall } from "../../infra/install.ts";
 import { parseInstallSettings } from "../../infra/settings.ts";
 import { APPLY_IMAGE, HOME, STAGING } from "../environment.ts";
@@ -13,7 +14,7 @@ const installed = await installLandfall({
   accountId: HOME.account,
   partition: "aws",
   imageUri: APPLY_IMAGE,
-  backendUrl: "file://~",
+  backendUrl: `file://${tmpdir()}`,
   env: process.env,
   onOutput: (text) => process.stdout.write(text),
 });

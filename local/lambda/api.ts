@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isNamed } from "../../shared/aws/errors.ts";
-import { type Call, type Context, type Middleware, type Reply, succeeded } from "../gateway/exchange.ts";
+import { type Call, type Context, jsonReply, type Middleware, type Reply, succeeded } from "../gateway/exchange.ts";
 import { sendToQueue } from "../gateway/queue.ts";
 import type { Functions, LambdaFunction, UploadedCode } from "./functions.ts";
 import type { Runner } from "./runner.ts";
@@ -9,6 +9,7 @@ import type { Outcome } from "./sandbox.ts";
 
 /** Lambda waits one minute and then two before it repeats an asynchronous invocation. Here those are seconds. */
 const RETRY_STEP = 1000;
+const DEFAULT_QUOTAS = { ConcurrentExecutions: 1000, UnreservedConcurrentExecutions: 1000 };
 
 /** The part of Lambda's API that runs code. moto answers the rest. */
 export class LambdaApi {
@@ -24,6 +25,7 @@ export class LambdaApi {
 
   readonly middleware: Middleware = async (call, next) => {
     if (call.action === "Invoke") return this.#invoke(call);
+    if (call.action === "GetAccountSettings") return jsonReply({ AccountLimit: DEFAULT_QUOTAS });
     const reply = await next(call);
     if (!succeeded(reply) || call.request.method === "GET") return reply;
     if (call.action === "CreateFunction") await this.#functions.upload(arnOf(call), call.params.Code as UploadedCode);
