@@ -1,5 +1,7 @@
 import type { Service } from "../gateway/exchange.ts";
 import { applicationAutoScaling } from "./application-autoscaling.ts";
+import { autoScaling } from "./auto-scaling/index.ts";
+import { groupTargets } from "./auto-scaling/targets.ts";
 import { cloudwatch } from "./cloudwatch/alarms.ts";
 import { ecr } from "./ecr.ts";
 import { ecs } from "./ecs/index.ts";
@@ -8,4 +10,14 @@ import { ssm } from "./ssm.ts";
 import { states } from "./states.ts";
 
 /** The AWS services that the gateway plays or corrects. Where two share a name, the earlier one sees a call first. */
-export const services: Service[] = [applicationAutoScaling, cloudwatch, ecr, ecs, ecsTargets, ssm, states];
+export const services: Service[] = [
+  applicationAutoScaling,
+  autoScaling,
+  cloudwatch,
+  ecr,
+  ecs,
+  ecsTargets,
+  groupTargets,
+  ssm,
+  states,
+];
