@@ -1,9 +1,8 @@
 import { Readable } from "node:stream";
+import { HOME } from "../../../local/environment.ts";
 import { decode, readSignature } from "../../../local/gateway/decode.ts";
 import { AwsError, errorReply, xmlReply } from "../../../local/gateway/exchange.ts";
 import { connect } from "../../../shared/aws/clients.ts";
-
-export const HOME = { account: "123456789012", region: "us-east-1" };
 
 /** SDK clients whose requests go to `answer` instead of a socket. */
 export function clientsFor(answer) {
