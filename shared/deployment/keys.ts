@@ -47,6 +47,7 @@ export const stateKeys = {
   release: (stack: string, id: string): string => `releases/${stack}/${id}.json`,
   applied: (stack: string, id: string, version: "new" | "restored"): string =>
     `releases/${stack}/${id}.${version}.json`,
+  previewed: (stack: string, id: string): string => `plans/${stack}/_${id}.json`,
   doubts: (stack: string): string => `doubts/${stack}.json`,
   logs: (stack: string, id: string): string => `logs/${stack}/${id}/`,
   log: (stack: string, id: string, slice: number): string =>

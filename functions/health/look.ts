@@ -1,0 +1,40 @@
+import type { Aws } from "../../shared/aws/clients.ts";
+import { assume, requireTarget } from "../../shared/aws/target.ts";
+import { writeRecord } from "../../shared/deployment/records.ts";
+import { applied } from "../../shared/deployment/release.ts";
+import { end, type Run, sentence, shorten } from "../../shared/deployment/run.ts";
+import type { StackHead } from "../../shared/deployment/stack-head.ts";
+import { digest } from "../../shared/digest.ts";
+import { HEALTH } from "../../shared/kinds/registry/health.ts";
+import type { Services } from "../../shared/lambda/services.ts";
+import { type Assessment, assess } from "./assess.ts";
+
+export function readerOf({ stack }: Run, { settings, aws }: Services): Aws {
+  const { readRoleArn, region } = requireTarget(settings, stack);
+  return assume(aws, readRoleArn, region);
+}
+
+/** Judges what the document at `key` asks for, and keeps in it what the verdicts want remembered. */
+export async function look(run: Run, key: string, services: Services): Promise<Assessment> {
+  const { store, now } = services;
+  const result = await store.require(key, applied);
+  const clock = { now: now(), since: new Date(run.waitingSince ?? now()) };
+  const assessment = await assess(result.checks, HEALTH, readerOf(run, services), clock);
+  if (assessment.changedChecks) await store.write(key, { ...result, checks: assessment.changedChecks });
+  return assessment;
+}
+
+/** Shows progress in the record, which `landfall deploy` follows. It is written only when there is news. */
+export async function report(next: Run, { resources }: Assessment, { store, now }: Services): Promise<Run> {
+  const reported = digest([next.message, resources], 12);
+  if (reported !== next.reported) await writeRecord(store, next, { resources }, now());
+  return { ...next, reported };
+}
+
+/** Ends a deployment that is only waiting, if a newer valid upload is queued behind it. */
+export function makeWay(run: Run, { newest }: StackHead, standing: string): Run | undefined {
+  if (newest?.waiting === undefined) return undefined;
+  const before = run.rollback ? `${run.rollback.reason} It was rolling back. ` : "";
+  const reason = `A newer upload, ${newest.waiting}, took its place. ${before}Last seen: ${sentence(shorten(standing))}`;
+  return end(run, { status: "SUPERSEDED", code: "NewerUpload", reason });
+}

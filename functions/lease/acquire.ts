@@ -1,0 +1,78 @@
+import { difference, union } from "es-toolkit";
+import { announce } from "../../shared/deployment/announce.ts";
+import { fateOf } from "../../shared/deployment/executions.ts";
+import { MAX_LEASE_WAIT_SECONDS, patientDelay } from "../../shared/deployment/pace.ts";
+import { writeRecord } from "../../shared/deployment/records.ts";
+import { isAutomatic } from "../../shared/deployment/request.ts";
+import { end, goTo, type Run, secondsSince, startEngine, waitIn } from "../../shared/deployment/run.ts";
+import { engineMayRun, holdsLease, type StackHead, updateHead } from "../../shared/deployment/stack-head.ts";
+import { subscribe } from "../../shared/deployment/subscriptions.ts";
+import type { Services } from "../../shared/lambda/services.ts";
+
+function wait(run: Run, now: Date, reason: string): Run {
+  const waited = secondsSince(run.startedAt, now);
+  if (waited < MAX_LEASE_WAIT_SECONDS) return waitIn(run, "Wait for lease", patientDelay(waited, run.steps), reason);
+  return end(run, { status: "FAILED", code: "LeaseTimeout", reason: `Gave up, with nothing changed. ${reason}` });
+}
+
+/** Where the deployment goes if it cannot have the lease now. */
+async function obstacle(head: StackHead, run: Run, services: Services): Promise<Run | undefined> {
+  const { lease, newest } = head;
+  const now = services.now();
+  if (!isAutomatic(run.request) && newest && newest.versionId !== run.spec?.versionId) {
+    const reason = `A newer upload, version ${newest.versionId}, took its place before it changed anything`;
+    return end(run, { status: "SUPERSEDED", code: "NewerUpload", reason });
+  }
+  // An execution too new to be visible is "missing" too. Taking its lease is safe: every write checks the holder.
+  if (lease && (await fateOf(services, lease)) === "running") {
+    return wait(run, now, `Deployment ${lease.deploymentId} holds the stack.`);
+  }
+  if (engineMayRun(head, now)) {
+    return wait(run, now, `The engine of ${head.engine?.deploymentId} may run until ${head.engine?.until}.`);
+  }
+  if (head.generation !== run.admitted?.generation) return goTo(run, "Validate", "The stack has changed meanwhile.");
+  return undefined;
+}
+
+function withLease(head: StackHead, { deploymentId, executionArn, redrives, admitted, spec }: Run): StackHead {
+  const { newest } = head;
+  const isQueued = newest?.waiting !== undefined && newest.versionId === spec?.versionId;
+  return {
+    ...head,
+    lease: { deploymentId, executionArn, redrives },
+    generation: head.generation + 1,
+    latest: deploymentId,
+    newest: isQueued ? { ...newest, waiting: undefined } : newest,
+    topics: union(head.topics, admitted?.topics ?? []),
+  };
+}
+
+function firstStep(run: Run, { dirty, lastGood }: StackHead, now: Date): Run {
+  const mustLook = ["request", "drift"].includes(run.request.trigger.type);
+  const held: Run = { ...run, held: { wasDirty: dirty }, lastGoodTimeoutSeconds: lastGood?.timeoutSeconds };
+  if (!dirty && !mustLook && lastGood && lastGood.fingerprint === run.admitted?.fingerprint) {
+    return goTo(held, "Confirm unchanged", "The spec is unchanged; checking that it is still healthy.");
+  }
+  const absent = run.admitted?.absent ?? false;
+  const message = absent ? "Deleting the stack's resources." : "Applying the spec.";
+  return startEngine({ ...held, refresh: dirty || mustLook || absent }, "Apply", now, message);
+}
+
+export async function acquire(run: Run, services: Services): Promise<Run> {
+  const { store, now } = services;
+  let diverted: Run | undefined;
+  const head = await updateHead(store, run.stack, async (current) => {
+    diverted = undefined;
+    if (holdsLease(current, run.deploymentId)) return undefined;
+    diverted = await obstacle(current, run, services);
+    if (diverted) return undefined;
+    // The index is written first, so that the head never lists a topic that the index lacks.
+    await subscribe(store, run.stack, difference(run.admitted?.topics ?? [], current.dirty ? [] : current.topics));
+    return withLease(current, run);
+  });
+  if (diverted) return diverted;
+
+  const next = firstStep(run, head, now());
+  await announce(services, await writeRecord(store, next, {}, now()));
+  return next;
+}

@@ -1,0 +1,51 @@
+import pMap from "p-map";
+import { conclude } from "../../shared/deployment/conclude.ts";
+import { type Fate, fateOf, openDeployment, startExecution } from "../../shared/deployment/executions.ts";
+import { readRecord } from "../../shared/deployment/history.ts";
+import { stateKeys } from "../../shared/deployment/keys.ts";
+import { type Cause, newRun, secondsSince } from "../../shared/deployment/run.ts";
+import type { Services } from "../../shared/lambda/services.ts";
+
+/** A change of an execution's status has its name. A tick of the schedule has none. */
+export interface SweepEvent {
+  detail?: { name?: string };
+}
+
+const CAUSES: Record<Exclude<Fate, "running">, Cause> = {
+  stopped: { code: "Cancelled", reason: "The execution was stopped." },
+  timedOut: { code: "ExecutionTimeout", reason: "The execution ran out of time." },
+  ended: { code: "InternalError", reason: "The execution failed before it could report; its history has the cause." },
+  missing: { code: "InternalError", reason: "The execution no longer exists." },
+};
+
+/** The trigger marks a deployment open a moment before it starts the execution. */
+const START_GRACE_SECONDS = 120;
+
+async function closeIfEnded(key: string, services: Services): Promise<void> {
+  const { store, now } = services;
+  const seen = await store.read(key, openDeployment);
+  const fate = seen && (await fateOf(services, seen));
+  if (!fate || fate === "running") return;
+  // An execution that ended by itself just now has closed its own deployment.
+  const open = await store.read(key, openDeployment);
+  if (!open) return;
+
+  const { deploymentId, executionArn, redrives, request, openedAt } = open;
+  const record = await readRecord(store, request.stack, deploymentId);
+  if (fate === "missing" && !record) {
+    if (secondsSince(openedAt, now()) < START_GRACE_SECONDS) return;
+    if (redrives === 0) return startExecution(services, request);
+  }
+  const run = newRun(request, { deploymentId, executionArn, redrives }, new Date(openedAt));
+  const { code, reason } = CAUSES[fate];
+  const aftermath = record ? "Whatever it changed is still in place: upload a spec or redrive it." : "It changed nothing.";
+  const outcome = { status: "FAILED", code, reason: `${reason} ${aftermath}` } as const;
+  const closed = await conclude(services, { ...run, held: record && { wasDirty: true } }, outcome);
+  services.logger.info(`Closed ${deploymentId} as ${closed.status}.`);
+}
+
+/** Gives a record and a final event to each deployment whose execution ended without them. */
+export async function sweep({ detail }: SweepEvent, services: Services): Promise<void> {
+  const open = await services.store.list(`${stateKeys.openDeployments}${detail?.name ?? ""}`);
+  await pMap(open, ({ key }) => closeIfEnded(key, services), { concurrency: 8, stopOnError: false });
+}

@@ -1,0 +1,128 @@
+import { isEqual } from "es-toolkit";
+import pMap from "p-map";
+import * as z from "zod";
+import { EVENT_SOURCE, REDEPLOY_REQUESTED, redeployRequested, STATE_CHANGE } from "../../shared/deployment/events.ts";
+import { isStackName, STACK_NAME_RULE } from "../../shared/deployment/keys.ts";
+import type { Trigger } from "../../shared/deployment/record.ts";
+import { applied, release } from "../../shared/deployment/release.ts";
+import { type Request, requestForRedeploy, requestForUpload } from "../../shared/deployment/request.ts";
+import { shorten } from "../../shared/deployment/run.ts";
+import { type LastGood, readHead } from "../../shared/deployment/stack-head.ts";
+import { subscribersOf, topics } from "../../shared/deployment/subscriptions.ts";
+import type { Services } from "../../shared/lambda/services.ts";
+
+export interface BusEvent {
+  id: string;
+  source: string;
+  "detail-type": string;
+  account: string;
+  region: string;
+  detail: unknown;
+}
+
+type Route = (event: BusEvent, services: Services) => Request[] | Promise<Request[]>;
+
+const objectCreated = z.object({
+  bucket: z.object({ name: z.string() }),
+  object: z.object({ key: z.string(), "version-id": z.string().default("null") }),
+});
+
+const imagePushed = z.object({
+  "action-type": z.literal("PUSH"),
+  result: z.literal("SUCCESS"),
+  "repository-name": z.string(),
+  // Each architecture of a multi-architecture image arrives untagged, and only the index carries the tag.
+  "image-tag": z.string().min(1),
+});
+
+const parameterChanged = z.object({ name: z.string(), operation: z.enum(["Create", "Update", "LabelParameterVersion"]) });
+
+const upload: Route = ({ detail }, { settings }) => {
+  const { bucket, object } = objectCreated.parse(detail);
+  const request = requestForUpload({ key: object.key, versionId: object["version-id"] });
+  return request && bucket.name === settings.specBucket ? [request] : [];
+};
+
+const redeploy: Route = ({ id, detail }) => {
+  const { data, error } = redeployRequested.safeParse(detail);
+  if (data && isStackName(data.stack)) return [requestForRedeploy(data.stack, data.force ?? false, id)];
+  const faults = error?.issues.map(({ path, message }) => `${path.join(".") || "detail"}: ${message}`);
+  const fault = faults?.join("; ") ?? STACK_NAME_RULE;
+  const reason = shorten(`A request's detail must be like {"stack": "prod/web", "force": true}; ${fault}`, 500);
+  const stack = shorten(z.object({ stack: z.string() }).safeParse(detail).data?.stack ?? "", 200);
+  return [{ ...requestForRedeploy(stack, false, id), refusal: { code: "InvalidRequest", reason } }];
+};
+
+/** One request for each stack that is subscribed to the topic, and that the event concerns. */
+async function fanOut(
+  { store }: Services,
+  topic: string,
+  request: Omit<Request, "stack">,
+  concerns: (lastGood: LastGood) => Promise<boolean> = async () => true,
+): Promise<Request[]> {
+  const requestsOf = async (stack: string): Promise<Request[]> => {
+    const head = await readHead(store, stack);
+    if (!head?.topics.includes(topic)) return [];
+    // A deployment under way may have resolved its spec before the event, so one more follows it.
+    const wanted = head.lease
+      ? request.purpose === "deploy"
+      : head.lastGood?.topics.includes(topic) && (await concerns(head.lastGood));
+    return wanted ? [{ ...request, stack }] : [];
+  };
+  return (await pMap(await subscribersOf(store, topic), requestsOf, { concurrency: 16 })).flat();
+}
+
+const deployment = (trigger: Trigger, cause: string): Omit<Request, "stack"> => ({ purpose: "deploy", trigger, cause });
+
+const imagePush: Route = ({ id, account, region, detail }, services) => {
+  const push = imagePushed.safeParse(detail).data;
+  if (!push) return [];
+  const { "repository-name": repository, "image-tag": tag } = push;
+  const topic = topics.image({ accountId: account, region }, repository, tag);
+  return fanOut(services, topic, deployment({ type: "imagePush", subject: `${repository}:${tag}` }, id));
+};
+
+const parameterChange: Route = ({ id, account, region, detail }, services) => {
+  const name = parameterChanged.safeParse(detail).data?.name;
+  if (name === undefined) return [];
+  const topic = topics.parameter({ accountId: account, region }, name);
+  return fanOut(services, topic, deployment({ type: "parameterChange", subject: name }, id));
+};
+
+/** The event only says where to look: the outputs are read from the state bucket, which only Landfall writes. */
+const importChange: Route = ({ detail }, services) => {
+  const { store } = services;
+  const { stack, deploymentId } = z.object({ stack: z.string(), deploymentId: z.string() }).parse(detail);
+  if (!isStackName(stack)) return [];
+
+  const usesChangedOutput = async (follower: LastGood): Promise<boolean> => {
+    const exporter = (await readHead(store, stack))?.lastGood;
+    if (!exporter) return false;
+    const { outputs } = await store.require(exporter.applied, applied);
+    const { imports, resolutions } = await store.require(follower.release, release);
+    return Object.entries(resolutions.imports)
+      .filter(([name]) => imports[name] === stack)
+      .some(([, used]) => Object.entries(used).some(([output, value]) => !isEqual(outputs[output], value)));
+  };
+  const request = deployment({ type: "importChange", subject: stack }, deploymentId);
+  return fanOut(services, topics.follow(stack), request, usesChangedOutput);
+};
+
+const driftSchedule: Route = ({ id }, services) =>
+  fanOut(services, topics.drift, { purpose: "driftCheck", trigger: { type: "drift" }, cause: id });
+
+/** By source and detail type. EventBridge lets nobody but AWS use a source that begins with `aws.`. */
+const ROUTES = new Map<string, Route>([
+  ["aws.s3 Object Created", upload],
+  ["aws.ecr ECR Image Action", imagePush],
+  ["aws.ssm Parameter Store Change", parameterChange],
+  ["aws.events Scheduled Event", driftSchedule],
+  [`${EVENT_SOURCE} ${STATE_CHANGE}`, importChange],
+]);
+
+/** The executions that an event should start. */
+export async function requestsFor(event: BusEvent, services: Services): Promise<Request[]> {
+  const type = event["detail-type"];
+  const route = type === REDEPLOY_REQUESTED ? redeploy : ROUTES.get(`${event.source} ${type}`);
+  return (await route?.(event, services)) ?? [];
+}
