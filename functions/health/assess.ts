@@ -49,7 +49,12 @@ export async function assess(
     Object.entries(groupBy(watched, ({ kind }) => kind)).map(async ([kind, group]) => {
       const health = kinds[kind];
       if (!health) throw new Error(`The kind ${kind} has a check but no verdict.`);
-      const verdicts = await judgeAll(health, group.map(({ check }) => check), aws, clock);
+      const verdicts = await judgeAll(
+        health,
+        group.map(({ check }) => check),
+        aws,
+        clock,
+      );
       for (const [index, { name }] of group.entries()) judged.set(name, verdicts[index]);
     }),
   );
@@ -62,5 +67,9 @@ export async function assess(
   });
   const remembered = checks.map((stored) => ({ ...stored, check: judged.get(stored.name)?.check ?? stored.check }));
   const changed = remembered.some(({ check }, index) => !isEqual(check, checks[index]?.check));
-  return { ...summaryOf(resources, new Set(judged.keys())), resources, changedChecks: changed ? remembered : undefined };
+  return {
+    ...summaryOf(resources, new Set(judged.keys())),
+    resources,
+    changedChecks: changed ? remembered : undefined,
+  };
 }

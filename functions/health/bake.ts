@@ -17,7 +17,8 @@ async function judgeAlarms(names: string[], since: Date, aws: Aws): Promise<Verd
     const alarm = alarms.get(name);
     if (!alarm) return { status: "failed", message: `The alarm ${name} was deleted during the bake` };
     const reason = await firing(alarm, since, aws);
-    if (reason !== undefined) return { status: "failed", message: `The alarm ${name} fired during the bake: ${reason}` };
+    if (reason !== undefined)
+      return { status: "failed", message: `The alarm ${name} fired during the bake: ${reason}` };
   }
   return { status: "healthy", message: "no alarm has fired" };
 }
@@ -35,7 +36,11 @@ export function decideBake(run: Run, head: StackHead, health: Verdict, alarms: V
   if (alarms.status === "failed") return fail(run, { code: "AlarmFired", reason: alarms.message }, now);
   if (health.status === "failed") return fail(run, { code: "Unhealthy", reason: health.message }, now);
   if (status === "pending" && secondsSince(run.waitingSince ?? run.startedAt, now) >= bakeSeconds + timeoutSeconds) {
-    return fail(run, { code: "HealthTimeout", reason: `It did not stay healthy for ${bakeSeconds} s; ${message}` }, now);
+    return fail(
+      run,
+      { code: "HealthTimeout", reason: `It did not stay healthy for ${bakeSeconds} s; ${message}` },
+      now,
+    );
   }
   const delay = bakeDelay(bakeSeconds, remaining > 0 ? remaining : 5, run.steps);
   const until = new Date(Date.parse(healthySince ?? now.toISOString()) + bakeSeconds * 1000).toISOString();

@@ -36,7 +36,8 @@ export function decide(run: Run, head: StackHead, verdict: Verdict, now: Date): 
   const allowed = run.rollback?.timeoutSeconds ?? admittedOf(run).rollout.timeoutSeconds;
   const limit = run.removals === "done" ? Math.min(allowed, MAX_RECHECK_SECONDS) : allowed;
   const waited = secondsSince(run.waitingSince ?? run.startedAt, now);
-  if (waited >= limit) return fail(run, { code: "HealthTimeout", reason: `Not healthy after ${limit} s; ${message}` }, now);
+  if (waited >= limit)
+    return fail(run, { code: "HealthTimeout", reason: `Not healthy after ${limit} s; ${message}` }, now);
   const delay = healthDelay(waited, limit - waited, run.steps);
   return run.rollback
     ? waitIn(run, "Wait for rollback", delay, `Rolling back; ${message}`)
@@ -59,7 +60,10 @@ export async function confirmUnchanged(run: Run, services: Services): Promise<Ru
   const { status, message } = assessment;
   const next =
     status === "healthy"
-      ? end({ ...run, verified: "unchanged" }, { status: "UNCHANGED", code: "NoChange", reason: `Nothing to change; ${message}` })
+      ? end(
+          { ...run, verified: "unchanged" },
+          { status: "UNCHANGED", code: "NoChange", reason: `Nothing to change; ${message}` },
+        )
       : startEngine({ ...run, refresh: true }, "Apply", services.now(), `Applying the same spec again; ${message}`);
   return report(next, assessment, services);
 }

@@ -23,8 +23,8 @@ async function obstacle(head: StackHead, run: Run, services: Services): Promise<
     const reason = `A newer upload, version ${newest.versionId}, took its place before it changed anything`;
     return end(run, { status: "SUPERSEDED", code: "NewerUpload", reason });
   }
-  // An execution too new to be visible is "missing" too. Taking its lease is safe: every write checks the holder.
-  if (lease && (await fateOf(services, lease)) === "running") {
+  // An execution may be missing only because it is too new to be visible. If it is really gone, the sweep frees its lease.
+  if (lease && ["running", "missing"].includes(await fateOf(services, lease))) {
     return wait(run, now, `Deployment ${lease.deploymentId} holds the stack.`);
   }
   if (engineMayRun(head, now)) {

@@ -8,7 +8,11 @@ import type { Services } from "../../shared/lambda/services.ts";
 function outcomeOf(run: Run): Outcome {
   if (run.outcome) return run.outcome;
   const aftermath = run.touched ? "Whatever it changed is still in place." : "Nothing was changed.";
-  return { status: "FAILED", code: "InternalError", reason: `Landfall could not go on: ${caughtError(run)} ${aftermath}` };
+  return {
+    status: "FAILED",
+    code: "InternalError",
+    reason: `Landfall could not go on: ${caughtError(run)} ${aftermath}`,
+  };
 }
 
 /** A plan or drift check comes here only if it has failed. */

@@ -32,13 +32,15 @@ async function closeIfEnded(key: string, services: Services): Promise<void> {
 
   const { deploymentId, executionArn, redrives, request, openedAt } = open;
   const record = await readRecord(store, request.stack, deploymentId);
-  if (fate === "missing" && !record) {
+  if (fate === "missing") {
     if (secondsSince(openedAt, now()) < START_GRACE_SECONDS) return;
-    if (redrives === 0) return startExecution(services, request);
+    if (!record && redrives === 0) return startExecution(services, request);
   }
   const run = newRun(request, { deploymentId, executionArn, redrives }, new Date(openedAt));
   const { code, reason } = CAUSES[fate];
-  const aftermath = record ? "Whatever it changed is still in place: upload a spec or redrive it." : "It changed nothing.";
+  const aftermath = record
+    ? "Whatever it changed is still in place: upload a spec or redrive it."
+    : "It changed nothing.";
   const outcome = { status: "FAILED", code, reason: `${reason} ${aftermath}` } as const;
   const closed = await conclude(services, { ...run, held: record && { wasDirty: true } }, outcome);
   services.logger.info(`Closed ${deploymentId} as ${closed.status}.`);

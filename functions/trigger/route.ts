@@ -35,7 +35,10 @@ const imagePushed = z.object({
   "image-tag": z.string().min(1),
 });
 
-const parameterChanged = z.object({ name: z.string(), operation: z.enum(["Create", "Update", "LabelParameterVersion"]) });
+const parameterChanged = z.object({
+  name: z.string(),
+  operation: z.enum(["Create", "Update", "LabelParameterVersion"]),
+});
 
 const upload: Route = ({ detail }, { settings }) => {
   const { bucket, object } = objectCreated.parse(detail);

@@ -63,7 +63,10 @@ const RESOLVERS: Record<External["type"], { noun: string; resolve(id: string, re
       return Value;
     },
   },
-  parameterVersion: { noun: "parameter", resolve: async (id, reader) => String((await getParameter(id, reader)).Version) },
+  parameterVersion: {
+    noun: "parameter",
+    resolve: async (id, reader) => String((await getParameter(id, reader)).Version),
+  },
   taskDefinition: {
     noun: "task definition",
     async resolve(id, reader) {
@@ -91,7 +94,11 @@ export async function resolveExternals(
       problems.push({ path, message: `cannot use the ${RESOLVERS[type].noun} ${id}: ${cause}` });
     }
   };
-  await pMap(uniqBy(externals, ({ type, id }) => externalKey(type, id)), resolve, { concurrency: 8 });
+  await pMap(
+    uniqBy(externals, ({ type, id }) => externalKey(type, id)),
+    resolve,
+    { concurrency: 8 },
+  );
   return { values, problems };
 }
 
@@ -117,5 +124,7 @@ export function topicsOf({ imports, redeployOn }: Spec, externals: External[], p
   });
   const stacks = Object.values(imports);
   const followed = redeployOn.importChange ? stacks.map(topics.follow) : [];
-  return [...new Set([...watched, ...stacks.map(topics.import), ...followed, ...(redeployOn.drift ? [topics.drift] : [])])];
+  return [
+    ...new Set([...watched, ...stacks.map(topics.import), ...followed, ...(redeployOn.drift ? [topics.drift] : [])]),
+  ];
 }

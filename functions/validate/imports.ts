@@ -1,3 +1,4 @@
+import { readAttribute } from "../../shared/deployment/attributes.ts";
 import { applied, type Resolutions } from "../../shared/deployment/release.ts";
 import { readHead } from "../../shared/deployment/stack-head.ts";
 import type { Store } from "../../shared/deployment/store.ts";
@@ -6,7 +7,6 @@ import { LandfallError } from "../../shared/errors.ts";
 import type { Problem } from "../../shared/kinds/kind.ts";
 import type { Services } from "../../shared/lambda/services.ts";
 import { type Target, targetOf } from "../../shared/settings.ts";
-import { readAttribute } from "../../shared/deployment/attributes.ts";
 import type { Spec } from "../../shared/spec/spec.ts";
 
 /** The chain of imports that leads from `from` to `stack`, if there is one. */

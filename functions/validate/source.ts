@@ -25,12 +25,18 @@ export async function readSource(request: Request, head: StackHead, files: SpecF
   if (meaning?.type !== (request.purpose === "plan" ? "plan" : "spec") || meaning.stack !== stack) {
     throw new LandfallError("InvalidKey", `The key ${JSON.stringify(spec.key)} does not belong to the stack ${stack}`);
   }
-  const [file, keys] = await Promise.all([files.read(spec, MAX_SPEC_BYTES), meaning.type === "spec" ? files.keysOf(stack) : []]);
+  const [file, keys] = await Promise.all([
+    files.read(spec, MAX_SPEC_BYTES),
+    meaning.type === "spec" ? files.keysOf(stack) : [],
+  ]);
   if (!file) throw new LandfallError("SpecNotFound", `Version ${spec.versionId} of ${spec.key} has been deleted`);
   const own = ownKey(keys, head);
   if (own !== undefined && own !== spec.key) {
     const remedy = `delete one of the two files, and upload the other again`;
-    throw new LandfallError("DuplicateSpec", `${own} already holds the spec of ${stack}, so ${spec.key} cannot: ${remedy}`);
+    throw new LandfallError(
+      "DuplicateSpec",
+      `${own} already holds the spec of ${stack}, so ${spec.key} cannot: ${remedy}`,
+    );
   }
   return file;
 }

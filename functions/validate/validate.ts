@@ -29,7 +29,9 @@ async function consider(run: Run, candidate: Candidate, head: StackHead, service
   try {
     const { admitted, release } = await admit(candidate, head, requireTarget(services.settings, run.stack), services);
     const { stack, deploymentId } = run;
-    const key = candidate.previewOnly ? stateKeys.previewed(stack, deploymentId) : stateKeys.release(stack, deploymentId);
+    const key = candidate.previewOnly
+      ? stateKeys.previewed(stack, deploymentId)
+      : stateKeys.release(stack, deploymentId);
     await services.store.write(key, release);
     return goTo({ ...about, admitted }, candidate.previewOnly ? "Preview" : "Acquire lease", "The spec is valid.");
   } catch (error) {
@@ -60,8 +62,13 @@ async function validateLastGood(run: Run, head: StackHead, services: Services): 
   if (!lastGood || halfDestroyed) {
     if (previewOnly) return goTo(run, "Done", "There is no good version to compare with.");
     // A first deployment is under way. With nothing admitted, the lease sends this one back here once that has ended.
-    if (lease && !run.queued) return goTo({ ...run, queued: true }, "Acquire lease", "Waiting for the first deployment.");
-    return end(run, { status: "REJECTED", code: "UnknownStack", reason: `${run.stack} has no good version to redeploy` });
+    if (lease && !run.queued)
+      return goTo({ ...run, queued: true }, "Acquire lease", "Waiting for the first deployment.");
+    return end(run, {
+      status: "REJECTED",
+      code: "UnknownStack",
+      reason: `${run.stack} has no good version to redeploy`,
+    });
   }
   const { spec, source, resolutions } = await services.store.require(lastGood.release, release);
   const pinned = run.request.trigger.type === "drift" ? resolutions : undefined;

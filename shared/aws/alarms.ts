@@ -38,7 +38,9 @@ export async function firing(alarm: Alarm, since: Date, aws: Aws): Promise<strin
   };
   for await (const page of paginateDescribeAlarmHistory({ client: aws.client(CloudWatchClient) }, query)) {
     for (const { HistoryData } of page.AlarmHistoryItems ?? []) {
-      const { newState }: { newState?: { stateValue?: string; stateReason?: string } } = JSON.parse(HistoryData ?? "{}");
+      const { newState }: { newState?: { stateValue?: string; stateReason?: string } } = JSON.parse(
+        HistoryData ?? "{}",
+      );
       if (newState?.stateValue === "ALARM") return newState.stateReason ?? "no reason given";
     }
   }

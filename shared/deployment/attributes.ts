@@ -3,7 +3,8 @@ export function readAttribute(attributes: unknown, attribute: string): unknown {
   return attribute
     .split(".")
     .reduce<unknown>(
-      (value, key) => (typeof value === "object" && value && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined),
+      (value, key) =>
+        typeof value === "object" && value && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined,
       attributes,
     );
 }

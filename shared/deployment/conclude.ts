@@ -77,7 +77,9 @@ export async function conclude(services: Services, run: Run, outcome: Outcome): 
   const head = hasHead ? await settleHead(services, run, outcome) : undefined;
 
   const key =
-    run.verified === "unchanged" ? head?.lastGood?.applied : run.verified && stateKeys.applied(run.stack, run.deploymentId, run.verified);
+    run.verified === "unchanged"
+      ? head?.lastGood?.applied
+      : run.verified && stateKeys.applied(run.stack, run.deploymentId, run.verified);
   const outputs = key ? (await store.require(key, applied)).outputs : {};
   const { status, code, reason, errors = [] } = outcome;
   const details = { status, code, reason, errors, outputs, ...(status === "DESTROYED" && { resources: [] }) };

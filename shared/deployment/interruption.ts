@@ -1,5 +1,5 @@
 import { failEngineTask } from "./failure.ts";
-import { MAX_ENGINE_SECONDS, MAX_STALLS, patientDelay } from "./pace.ts";
+import { MAX_CUTS, MAX_ENGINE_SECONDS, MAX_STALLS, patientDelay } from "./pace.ts";
 import { type EngineWork, type Run, secondsSince, waitIn } from "./run.ts";
 
 export function engineWorkOf({ engine }: Run): EngineWork {
@@ -21,8 +21,10 @@ export function waitForAws(run: Run, why: string, now: Date, atLeastSeconds = 0)
 export function afterInterruption(run: Run, { why, progressed }: { why: string; progressed: boolean }, now: Date): Run {
   const work = engineWorkOf(run);
   const stalls = progressed ? 0 : work.stalls + 1;
-  const cut: Run = { ...run, engine: { ...work, stalls }, refresh: true, touched: true };
-  if (stalls < MAX_STALLS) return waitForAws(cut, `${why} Going on in another slice.`, now, 2 ** (stalls - 1));
-  const reason = `The engine was interrupted ${stalls} times in a row without progress. ${why}`;
+  const cuts = work.cuts + 1;
+  const cut: Run = { ...run, engine: { ...work, cuts, stalls }, refresh: true, touched: true };
+  if (stalls < MAX_STALLS && cuts < MAX_CUTS)
+    return waitForAws(cut, `${why} Going on in another slice.`, now, 2 ** (stalls - 1));
+  const reason = `The engine was interrupted ${cuts} times, the last ${stalls} without progress. ${why}`;
   return failEngineTask(cut, { code: "ApplyExhausted", reason }, now);
 }

@@ -5,6 +5,7 @@ import { clamp } from "es-toolkit";
 export const MAX_LEASE_WAIT_SECONDS = 20 * 3600;
 /** For each engine task, over all its slices. */
 export const MAX_ENGINE_SECONDS = 4 * 3600;
+export const MAX_CUTS = 40;
 export const MAX_STALLS = 6;
 /** For the look at health that follows the deletions. */
 export const MAX_RECHECK_SECONDS = 1800;

@@ -32,7 +32,8 @@ export interface Admitted {
 export interface EngineWork {
   task: EngineTask;
   since: string;
-  /** Slices in a row that were cut short without getting anything done. */
+  /** Slices that were cut short, and how many of them in a row got nothing done. */
+  cuts: number;
   stalls: number;
 }
 
@@ -117,7 +118,7 @@ export function waitIn(run: Run, wait: WaitName, waitSeconds: number, message: s
 }
 
 export function startEngine(run: Run, task: EngineTask, now: Date, message: string): Run {
-  return goTo({ ...run, engine: { task, since: now.toISOString(), stalls: 0 } }, task, message);
+  return goTo({ ...run, engine: { task, since: now.toISOString(), cuts: 0, stalls: 0 } }, task, message);
 }
 
 export function end(run: Run, outcome: Outcome): Run {

@@ -1,0 +1,67 @@
+import type { Stack } from "@pulumi/pulumi/automation/index.js";
+import pMap from "p-map";
+import type { Applied } from "../../../shared/deployment/release.ts";
+import type { StoredCheck } from "../../../shared/kinds/health.ts";
+import { HEALTH } from "../../../shared/kinds/registry/health.ts";
+import type { KindName } from "../../../shared/kinds/registry/schemas.ts";
+import { TYPES } from "../../../shared/kinds/registry/types.ts";
+import type { Declaration } from "../../../shared/program/program.ts";
+import { StillThere } from "../../../shared/program/signals.ts";
+import { type Entry, entriesOf, isManaged, readCheckpoint } from "../../../shared/state/checkpoint.ts";
+import { applyGuard, inventoryOf, revive } from "../../../shared/state/edits.ts";
+import type { Result } from "../protocol.ts";
+import { refresh } from "./operation.ts";
+import { clearLocks, prepareState, refuseRemovals } from "./prepare.ts";
+import { guardFor, type Session } from "./session.ts";
+import { type Completed, up } from "./up.ts";
+import { backendUrl, openStack, saveEntries } from "./workspace.ts";
+
+async function finishCheck(
+  { name, kind, check, unchecked }: Declaration["checks"][number],
+  { aws }: Session,
+): Promise<StoredCheck> {
+  if (check === undefined || check === "unchecked") return { name, kind, check };
+  const finished = (await HEALTH[kind as KindName]?.afterApply?.(check, aws)) ?? check;
+  return { name, kind, check: unchecked ? "unchecked" : finished };
+}
+
+async function record({ declaration, kept, held }: Completed, session: Session): Promise<Result> {
+  const checks = await pMap(declaration.checks, (check) => finishCheck(check, session), { concurrency: 8 });
+  const applied: Applied = { version: 1, checks, outputs: declaration.outputs, inventory: inventoryOf(kept, TYPES) };
+  if (session.job.applied) await session.store.write(session.job.applied, applied);
+  return { outcome: "applied", held, resources: kept.length, notes: declaration.notes };
+}
+
+async function takeBack({ entry }: StillThere, stack: Stack, session: Session): Promise<Entry[]> {
+  const checkpoint = await readCheckpoint(session.store, session.job.stack);
+  const stored = entriesOf(checkpoint);
+  const old = stored.find(({ urn, id, delete: condemned }) => condemned && urn === entry.urn && id === entry.id);
+  if (!checkpoint || !old) throw new Error(`${entry.id} has gone from the state.`);
+  const revived = revive(stored, old);
+  const entries = applyGuard(revived, guardFor(session, revived));
+  await saveEntries(stack, checkpoint, entries);
+  return entries;
+}
+
+/** Recovers, refreshes if asked to, and applies. Each step leaves the stored state fit for a later slice to go on. */
+export async function apply(session: Session): Promise<Result> {
+  const { job, store, settings, checkpoint, spec } = session;
+  if (!checkpoint && spec.state === "absent") return { outcome: "applied", held: false, resources: 0, notes: [] };
+  if (job.refresh) await clearLocks(session);
+  const stack = await openStack(session, backendUrl(settings));
+  let entries = await prepareState(stack, session);
+  if (!Array.isArray(entries)) return entries;
+
+  if (job.refresh && entries.some(isManaged)) {
+    const failure = await refresh(stack, session, entries);
+    if (failure) return failure;
+    entries = entriesOf(await readCheckpoint(store, job.stack));
+  }
+  refuseRemovals(session, entries);
+
+  for (;;) {
+    const ending = await up(stack, session, entries);
+    if (!(ending instanceof StillThere)) return "outcome" in ending ? ending : record(ending, session);
+    entries = await takeBack(ending, stack, session);
+  }
+}

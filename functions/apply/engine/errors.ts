@@ -1,0 +1,77 @@
+import { stripVTControlCharacters } from "node:util";
+import { CommandError, type EngineEvent } from "@pulumi/pulumi/automation/index.js";
+import { isTransient } from "../../../shared/aws/errors.ts";
+import { notAllowed } from "../../../shared/deployment/guard.ts";
+import { sentence, shorten } from "../../../shared/deployment/run.ts";
+import { LandfallError, messageOf } from "../../../shared/errors.ts";
+import { StillDeleting } from "../../../shared/program/signals.ts";
+import { logicalNameOf } from "../../../shared/state/checkpoint.ts";
+import type { Result } from "../protocol.ts";
+
+/** The one place that decides what an error of the engine means. */
+
+export interface Complaint {
+  urn?: string;
+  message: string;
+}
+
+const PROTECTED = /(?:unable to (?:replace|delete) resource|resource) "(urn:[^"]+)"[\s\S]*protect/;
+
+/** A plugin died, the backend could not be reached, or AWS kept throttling or failing. Another try may work. */
+const PASSING =
+  /code = Unavailable|error reading from server|connection (refused|reset)|transport is closing|exited prematurely|did not respond|could not read plugin|failed to load plugin|failed to save|-step event returned an error|currently locked|StatusCode: (5\d\d|429)|Throttling|exceeded maximum number of attempts/i;
+
+/** Said after the real cause, or in place of one. */
+const GENERIC = /^(error: )?(update|preview|refresh) (failed|canceled)\.?$|an unhandled error occurred|Not an error:/i;
+
+export function complaintOf({ diagnosticEvent: event }: EngineEvent): Complaint | undefined {
+  if (event?.severity !== "error") return undefined;
+  const message = shorten(stripVTControlCharacters(event.message).replaceAll(/<\{%.*?%\}>/g, ""), 1200);
+  return GENERIC.test(message) ? undefined : { urn: event.urn, message };
+}
+
+function describe({ urn, message }: Complaint): string {
+  const cause = message.replace(/^(error: )?(\d+ errors? occurred: \* )?(\S+\.go:\d+: )?/, "");
+  return urn && !urn.includes("pulumi:pulumi:Stack::") ? `${logicalNameOf(urn)}: ${cause}` : cause;
+}
+
+/** For an error of Landfall's own code, or of a command that has no events to explain it. */
+export function resultOfError(error: unknown): Result {
+  if (error instanceof LandfallError) return { outcome: "failed", code: error.code, reason: error.message };
+  if (error instanceof StillDeleting) return { outcome: "waiting", why: error.message.replace("Not an error: ", "") };
+  if (error instanceof Error && error.name === "AbortError") {
+    return { outcome: "interrupted", why: "The engine was asked to stop." };
+  }
+  if (error instanceof CommandError) {
+    const said = error.message.match(/^.*(error: |was killed with ).*$/gm)?.at(-1) ?? error.message;
+    return { outcome: "interrupted", why: sentence(`The engine stopped: ${shorten(said, 400)}`) };
+  }
+  if (isTransient(error)) return { outcome: "interrupted", why: sentence(`AWS did not answer: ${messageOf(error)}`) };
+  console.error(error);
+  const fromAws = error instanceof Error && "$metadata" in error;
+  return { outcome: "failed", code: fromAws ? "ApplyFailed" : "InternalError", reason: messageOf(error) };
+}
+
+/** For an operation of the engine that failed. `resourceOf` gives the spec's name for a URN. */
+export function resultOfComplaints(
+  error: unknown,
+  complaints: readonly Complaint[],
+  resourceOf: (urn: string) => string,
+): Result {
+  const guarded = complaints.flatMap(({ message }) => PROTECTED.exec(message)?.[1] ?? []);
+  if (guarded.length > 0) {
+    return {
+      outcome: "failed",
+      code: "DestroyNotAllowed",
+      reason: notAllowed("replace", [...new Set(guarded.map(resourceOf))]),
+    };
+  }
+  const passing = complaints.find(({ message }) => PASSING.test(message));
+  if (passing) return { outcome: "interrupted", why: sentence(describe(passing)) };
+  if (complaints.length === 0) return resultOfError(error);
+  return {
+    outcome: "failed",
+    code: "ApplyFailed",
+    reason: [...new Set(complaints.map(describe))].slice(0, 3).join("; "),
+  };
+}

@@ -1,0 +1,83 @@
+import { mkdir } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { LocalWorkspace, PulumiCommand, Stack } from "@pulumi/pulumi/automation/index.js";
+import { PULUMI_PROJECT, pulumiStackOf } from "../../../shared/deployment/keys.ts";
+import type { Settings } from "../../../shared/settings.ts";
+import type { Checkpoint, Entry } from "../../../shared/state/checkpoint.ts";
+import { inDependencyOrder } from "../../../shared/state/edits.ts";
+import type { Session } from "./session.ts";
+
+// Started on load, so that asking the CLI for its version overlaps reading the job.
+const command = PulumiCommand.get();
+
+/** Pulumi's backend and key clients take an endpoint only from their URLs. */
+function endpointQuery(): string {
+  const endpoint = process.env.AWS_ENDPOINT_URL;
+  return endpoint ? `&endpoint=${endpoint}` : "";
+}
+
+export function backendUrl({ stateBucket, region }: Settings): string {
+  const endpoint = endpointQuery();
+  return `s3://${stateBucket}?region=${region}${endpoint && `${endpoint}&s3ForcePathStyle=true`}`;
+}
+
+function secretsSettings({ settings, checkpoint }: Session): { secretsProvider: string; encryptedKey?: string } {
+  return {
+    secretsProvider: `awskms:///${settings.secretsKeyArn}?region=${settings.region}${endpointQuery()}`,
+    // Without the stack's own data key the engine would make a new one on every run.
+    encryptedKey: checkpoint?.checkpoint.latest?.secrets_providers?.state?.encryptedkey,
+  };
+}
+
+/** Opens the session's Pulumi stack, making it if it has no checkpoint. */
+export async function openStack(session: Session, backend: string): Promise<Stack> {
+  const name = pulumiStackOf(session.job.stack);
+  const workDir = join(tmpdir(), "project");
+  await mkdir(workDir, { recursive: true });
+  const secrets = secretsSettings(session);
+  const workspace = await LocalWorkspace.create({
+    workDir,
+    pulumiHome: join(tmpdir(), "home"),
+    pulumiCommand: await command,
+    projectSettings: { name: PULUMI_PROJECT, runtime: "nodejs" },
+    secretsProvider: secrets.secretsProvider,
+    stackSettings: { [name]: secrets },
+    envVars: {
+      PULUMI_BACKEND_URL: backend,
+      PULUMI_SKIP_UPDATE_CHECK: "true",
+      PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+      // The bucket's own versions are the backups.
+      PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS: "true",
+    },
+  });
+  // The SDK starts the CLI once to select a stack and three more times after each operation, to read outputs and
+  // history. Landfall needs none of these, and a failure in one would make a finished update look failed.
+  workspace.selectStack = async () => {};
+  const stack = await (session.checkpoint ? Stack.select(name, workspace) : Stack.create(name, workspace));
+  return Object.assign(stack, { outputs: async () => ({}), info: async () => undefined });
+}
+
+/** Replaces the state's resources and clears its pending operations. The CLI checks the result before saving it. */
+export async function saveEntries(stack: Stack, checkpoint: Checkpoint, entries: readonly Entry[]): Promise<void> {
+  const deployment = { ...checkpoint.checkpoint.latest, resources: inDependencyOrder(entries), pending_operations: [] };
+  await stack.importStack({ version: checkpoint.version, deployment });
+}
+
+/** For every operation of the engine. An abort signal that has fired already would be ignored, hence the check. */
+export function commonOptions({ stopped }: Session): {
+  signal: AbortSignal;
+  parallel: number;
+  color: "never";
+  suppressProgress: boolean;
+  onOutput(text: string): void;
+} {
+  stopped.throwIfAborted();
+  return {
+    signal: stopped,
+    parallel: 32,
+    color: "never",
+    suppressProgress: true,
+    onOutput: (text) => void process.stdout.write(text),
+  };
+}

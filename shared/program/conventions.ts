@@ -1,0 +1,84 @@
+import * as pulumi from "@pulumi/pulumi";
+import { pick, uniqBy } from "es-toolkit";
+import type { Inputs, Naming } from "../kinds/resource-type.ts";
+import { isUnknown, UNKNOWN } from "../spec/unknown.ts";
+import { ownershipTags, physicalName } from "../state/names.ts";
+import { ensureNameIsFree } from "./free-name.ts";
+import type { Pass } from "./pass.ts";
+import type { NameOptions } from "./scope.ts";
+import { leavesOf } from "./values.ts";
+
+/** What every AWS resource gets, whether a kind declares it or a component does: name, tags, boundary and guard. */
+
+export interface Declared extends NameOptions {
+  token: string;
+  /** The resource of the spec that it belongs to. */
+  resource: string;
+  logicalName: string;
+  /** What the physical name is made from. It does not change when a part becomes routine. */
+  label: string;
+  inputs: Inputs;
+}
+
+interface ListedTag {
+  key: string;
+  value: string;
+  propagateAtLaunch: boolean;
+}
+
+const ROLE = "aws:iam/role:Role";
+
+export function generatedName(label: string, naming: Naming, inputs: Inputs, options: NameOptions, pass: Pass): string {
+  const hashed = [naming.replacedBy.map((path) => inputs[path.split(".")[0] ?? ""]), options.replacedWith];
+  return leavesOf(hashed).some(isUnknown) ? UNKNOWN : physicalName(pass.owner, label, naming, inputs, options);
+}
+
+function nameFor(declared: Declared, naming: Naming, generated: boolean, pass: Pass): pulumi.Output<unknown> {
+  const { token, logicalName, label, namePrefix } = declared;
+  const fields = [naming.field, ...naming.replacedBy.map((path) => path.split(".")[0] ?? "")];
+  const relevant = pulumi.output({ given: pick(declared.inputs, fields), replacedWith: declared.replacedWith });
+  return relevant.apply(async ({ given, replacedWith }) => {
+    const name = given[naming.field] ?? generatedName(label, naming, given, { namePrefix, replacedWith }, pass);
+    const inputs = { ...given, [naming.field]: name };
+    if (leavesOf(inputs).some(isUnknown)) return name;
+    await ensureNameIsFree({ token, logicalName, naming, inputs, generated }, pass).catch((error: unknown) => {
+      pass.onError(error);
+      throw error;
+    });
+    return name;
+  });
+}
+
+function tagsFor({ inputs, logicalName }: Declared, shape: "map" | "list", pass: Pass): pulumi.Output<unknown> {
+  const ownership = ownershipTags(pass.owner, logicalName);
+  const listed = (tags: Record<string, string>): ListedTag[] =>
+    Object.entries(tags).map(([key, value]) => ({ key, value, propagateAtLaunch: true }));
+  return pulumi.output(inputs.tags).apply((own) => {
+    if (isUnknown(own)) return own;
+    if (shape === "map") return { ...pass.spec.tags, ...(own as Inputs | undefined), ...ownership };
+    const tags = [...listed(ownership), ...((own as ListedTag[] | undefined) ?? []), ...listed(pass.spec.tags)];
+    return uniqBy(tags, ({ key }) => key).sort((a, b) => (a.key < b.key ? -1 : 1));
+  });
+}
+
+/** `generatedNames` are those that a kind asked for ahead of declaring the resource. */
+export function followConventions(
+  declared: Declared,
+  generatedNames: ReadonlySet<unknown>,
+  pass: Pass,
+): { inputs: Inputs; options: pulumi.CustomResourceOptions } {
+  const { token, resource, logicalName } = declared;
+  const { naming, tags, deleteFirst = false } = pass.types[token] ?? {};
+  const inputs = { ...declared.inputs };
+  if (token === ROLE)
+    Object.assign(inputs, { path: pass.target.rolePath, permissionsBoundary: pass.target.boundaryArn });
+  if (tags) inputs.tags = tagsFor(declared, tags, pass);
+
+  const given = naming && inputs[naming.field];
+  const userNamed = typeof given === "string" && !generatedNames.has(given);
+  if (naming) inputs[naming.field] = nameFor({ ...declared, inputs }, naming, !userNamed, pass);
+
+  // Left unsaid, the provider would delete first whenever the program gives a name, and Landfall always gives one.
+  const deleteBeforeReplace = deleteFirst || (userNamed && !pass.types[token]?.retained);
+  return { inputs, options: { protect: pass.guard.protects(token, logicalName, resource), deleteBeforeReplace } };
+}
