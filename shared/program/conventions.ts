@@ -53,7 +53,7 @@ function tagsFor({ inputs, logicalName }: Declared, shape: "map" | "list", pass:
   const ownership = ownershipTags(pass.owner, logicalName);
   const listed = (tags: Record<string, string>): ListedTag[] =>
     Object.entries(tags).map(([key, value]) => ({ key, value, propagateAtLaunch: true }));
-  return pulumi.output(inputs.tags).apply((own) => {
+  return pulumi.output({ own: inputs.tags }).apply(({ own }) => {
     if (isUnknown(own)) return own;
     if (shape === "map") return { ...pass.spec.tags, ...(own as Inputs | undefined), ...ownership };
     const tags = [...listed(ownership), ...((own as ListedTag[] | undefined) ?? []), ...listed(pass.spec.tags)];
