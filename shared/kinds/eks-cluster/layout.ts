@@ -1,4 +1,5 @@
 import { pick } from "es-toolkit";
+import { given } from "../common/problems.ts";
 import { DEFAULT_GROUP_FIELDS, type EksClusterSpec } from "./fields/cluster.ts";
 import type { ManagedGroup, SelfManagedGroup } from "./fields/node-groups.ts";
 
@@ -13,11 +14,6 @@ export const USER_DATA_FIELDS = ["kubeletExtraArgs", "bootstrapExtraArgs", "bott
 /** With one of these the image is in the group's launch template, and EKS no longer chooses it. */
 export const OWN_IMAGE_FIELDS = [...USER_DATA_FIELDS, "userData", "amiId"] as const;
 export const LAUNCH_TEMPLATE_FIELDS = [...OWN_IMAGE_FIELDS, "enableIMDSv2", "enableEfaSupport"] as const;
-
-/** Those of `fields` that are set. */
-export function given<Fields extends object, Field extends keyof Fields>(object: Fields, fields: readonly Field[]): Field[] {
-  return fields.filter((field) => object[field] !== undefined);
-}
 
 export function hasOwnImage(group: ManagedGroup): boolean {
   return given(group, OWN_IMAGE_FIELDS).length > 0;

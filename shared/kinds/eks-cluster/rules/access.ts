@@ -2,7 +2,7 @@ import { tagProblems } from "../../common/tags.ts";
 import type { Problem, Siblings } from "../../kind.ts";
 import type { AccessEntry } from "../fields/access.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
-import { exclusive, forbid, under, warnWhen, when } from "./problems.ts";
+import { exclusive, forbid, under, warnWhen, when } from "../../common/problems.ts";
 
 /** One problem for each entry whose `field` an earlier entry has too. */
 function repeated<Field extends string>(entries: Record<string, Record<Field, string>>, field: Field): Problem[] {

@@ -5,7 +5,7 @@ import { defaultGroupOf, hasVpcCni, runsSystemPods, SHORT_FIELDS, skipsSecurityG
 import { accessProblems } from "./access.ts";
 import { networkProblems } from "./network.ts";
 import { managedProblems, selfManagedProblems } from "./node-groups.ts";
-import { exclusive, forbid, under, when } from "./problems.ts";
+import { exclusive, forbid, under, when } from "../../common/problems.ts";
 
 const OWN_FIELD = { "vpc-cni": "vpcCniOptions", "kube-proxy": "kubeProxyAddonOptions", coredns: "corednsAddonOptions" };
 /** The most tags that the plugin and Landfall add to one part of a cluster, beside the ownership tags. */

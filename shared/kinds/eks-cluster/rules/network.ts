@@ -2,7 +2,7 @@ import { BlockList, isIP } from "node:net";
 import type { Problem } from "../../kind.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
 import { skipsSecurityGroups } from "../layout.ts";
-import { exclusive, forbid, isSettled, warnWhen, when } from "./problems.ts";
+import { exclusive, forbid, isSettled, warnWhen, when } from "../../common/problems.ts";
 
 const PRIVATE_RANGES = new BlockList();
 PRIVATE_RANGES.addSubnet("10.0.0.0", 8);

@@ -6,13 +6,12 @@ import { amiTypeOf, familyOf, isArm, operatingSystemOf } from "../images.ts";
 import {
   DEFAULT_INSTANCE_TYPE,
   DEFAULT_SIZE,
-  given,
   hasOwnImage,
   LAUNCH_TEMPLATE_FIELDS,
   minorOf,
   USER_DATA_FIELDS,
 } from "../layout.ts";
-import { exclusive, forbid, isSettled, under, warnWhen, when } from "./problems.ts";
+import { exclusive, forbid, given, isSettled, under, warnWhen, when } from "../../common/problems.ts";
 
 type Group = SelfManagedGroup | ManagedGroup;
 

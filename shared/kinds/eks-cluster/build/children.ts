@@ -1,0 +1,34 @@
+import * as pulumi from "@pulumi/pulumi";
+import { uniqBy } from "es-toolkit";
+import { GROUP } from "../../auto-scaling-group/types.ts";
+
+// What the plugin has no argument for is set on its children, as they are registered.
+
+type Props = Record<string, unknown>;
+
+/** Changes the children of one type, and with `name` only the one of that logical name. */
+export function editChildren(type: string, edit: (props: Props) => Props, name?: string): pulumi.ResourceTransform {
+  return (child) =>
+    child.type === type && (name ?? child.name) === child.name
+      ? { props: { ...child.props, ...edit(child.props) }, opts: child.opts }
+      : undefined;
+}
+
+export function tagChildren(type: string, tags: Record<string, string>, name?: string): pulumi.ResourceTransform {
+  return editChildren(type, (props) => ({ tags: pulumi.output(props.tags).apply((own) => ({ ...tags, ...(own as Props) })) }), name);
+}
+
+/** Step Functions waits for capacity. The plugin also appends a Name tag, even where the spec has given one. */
+export const withoutCapacityWait = editChildren(GROUP, (props) => ({
+  waitForCapacityTimeout: "0",
+  tags: pulumi.output(props.tags as { key: string }[]).apply((tags) => uniqBy(tags, ({ key }) => key)),
+}));
+
+/** The scope's options, with transforms before and after the scope's own, which name and tag each child. */
+export function withTransforms(
+  options: pulumi.ComponentResourceOptions,
+  before: pulumi.ResourceTransform[],
+  after: pulumi.ResourceTransform[] = [],
+): pulumi.ComponentResourceOptions {
+  return { ...options, transforms: [...before, ...(options.transforms ?? []), ...after] };
+}

@@ -1,0 +1,89 @@
+import { SecurityGroup } from "@pulumi/aws/ec2/securityGroup.js";
+import { Cluster, type ClusterArgs } from "@pulumi/eks";
+import { pick } from "es-toolkit";
+import { LandfallError } from "../../../errors.ts";
+import { isUnknown } from "../../../spec/unknown.ts";
+import { skipsSecurityGroups } from "../layout.ts";
+import { FARGATE_PROFILE } from "../types.ts";
+import type { Addons } from "./addons.ts";
+import { tagChildren, withTransforms } from "./children.ts";
+import type { Context } from "./context.ts";
+import { fargateSubnets } from "./placement.ts";
+import type { PreparedGroup } from "./self-managed.ts";
+
+const PASSED_ON = [
+  "name",
+  "authenticationMode",
+  "roleMappings",
+  "userMappings",
+  "autoMode",
+  "bootstrapSelfManagedAddons",
+  "deletionProtection",
+  "enabledClusterLogTypes",
+  "endpointPrivateAccess",
+  "publicAccessCidrs",
+  "ipFamily",
+  "kubernetesServiceIpAddressRange",
+  "upgradePolicy",
+  "tags",
+  "clusterTags",
+  "clusterSecurityGroupTags",
+  "nodeSecurityGroupTags",
+] as const;
+
+/** The provider would try this in place, and fail only after it had replaced the security groups. */
+function refuseToMove({ scope, plane, placement: { vpcId } }: Context): void {
+  const from = plane.live?.resourcesVpcConfig?.vpcId;
+  if (!from || from === vpcId || isUnknown(vpcId)) return;
+  const message = `EKS cannot move ${scope.name} from ${from} to ${vpcId}: add a new cluster to the spec, and then remove this one.`;
+  throw new LandfallError("InvalidSpec", message);
+}
+
+/** Taking a key away replaces the cluster, which a rollback must not come to. */
+function encryptionKey({ spec, scope, plane }: Context): string | undefined {
+  const key = plane.live?.encryptionConfig?.[0]?.provider?.keyArn;
+  if (!scope.rollingBack || !key || spec.encryptionConfigKeyArn) return spec.encryptionConfigKeyArn;
+  scope.note(`The secrets of ${scope.name} stay encrypted with ${key}, because EKS cannot undo that.`);
+  return key;
+}
+
+function nonEmpty(ids: string[]): string[] | undefined {
+  return ids.length > 0 ? ids : undefined;
+}
+
+function fargateArgs({ spec: { fargate }, scope, placement }: Context): ClusterArgs["fargate"] {
+  if (!fargate) return undefined;
+  const profile = fargate === true ? {} : fargate;
+  return { ...profile, subnetIds: profile.subnetIds ?? fargateSubnets(placement, scope) };
+}
+
+export function addCluster(context: Context, addons: Addons, defaultGroup: PreparedGroup | undefined): Cluster {
+  const { spec, scope, plane, placement, access } = context;
+  refuseToMove(context);
+  const groupId = spec.clusterSecurityGroup;
+  const args: ClusterArgs = {
+    ...pick(spec, PASSED_ON),
+    ...access.clusterArgs,
+    ...addons.clusterArgs,
+    version: spec.version && plane.version,
+    vpcId: placement.vpcId,
+    publicSubnetIds: nonEmpty(placement.publicSubnetIds),
+    privateSubnetIds: nonEmpty(placement.privateSubnetIds),
+    // True is AWS's default. Saying so makes the plugin poll the endpoint, for up to five minutes in every pass.
+    endpointPublicAccess: spec.endpointPublicAccess === false ? false : undefined,
+    skipDefaultSecurityGroups: skipsSecurityGroups(spec),
+    clusterSecurityGroup:
+      groupId === undefined
+        ? undefined
+        : scope.component((options) => SecurityGroup.get(`${scope.name}.control-plane`, groupId, undefined, options)),
+    encryptionConfigKeyArn: encryptionKey(context),
+    createInstanceRole: false,
+    skipDefaultNodeGroup: !defaultGroup,
+    nodeGroupOptions: defaultGroup?.args,
+    fargate: fargateArgs(context),
+    // The plugin's token command would otherwise run as the apply function, which the cluster does not know.
+    providerCredentialOpts: { roleArn: scope.roleArn },
+  };
+  const transforms = [...addons.transforms, ...(defaultGroup?.transforms ?? []), tagChildren(FARGATE_PROFILE, spec.tags ?? {})];
+  return scope.component((options) => new Cluster(scope.name, args, withTransforms(options, transforms)));
+}
