@@ -6,6 +6,8 @@ import { cloudwatch } from "./cloudwatch/alarms.ts";
 import { ecr } from "./ecr.ts";
 import { ecs } from "./ecs/index.ts";
 import { ecsTargets } from "./ecs/targets.ts";
+import { eksImages } from "./eks/catalog.ts";
+import { eks } from "./eks/index.ts";
 import { ssm } from "./ssm.ts";
 import { states } from "./states.ts";
 
@@ -17,6 +19,8 @@ export const services: Service[] = [
   ecr,
   ecs,
   ecsTargets,
+  eks,
+  eksImages,
   groupTargets,
   ssm,
   states,

@@ -23,7 +23,11 @@ export async function describeCluster(name: string, aws: Aws): Promise<Cluster |
   return (await unlessMissing(call, MISSING))?.cluster;
 }
 
-export async function describeNodegroup(clusterName: string, nodegroupName: string, aws: Aws): Promise<Nodegroup | undefined> {
+export async function describeNodegroup(
+  clusterName: string,
+  nodegroupName: string,
+  aws: Aws,
+): Promise<Nodegroup | undefined> {
   const call = aws.client(EKSClient).send(new DescribeNodegroupCommand({ clusterName, nodegroupName }));
   return (await unlessMissing(call, MISSING))?.nodegroup;
 }
@@ -33,7 +37,11 @@ export async function describeAddon(clusterName: string, addonName: string, aws:
   return (await unlessMissing(call, MISSING))?.addon;
 }
 
-export async function describeProfile(clusterName: string, fargateProfileName: string, aws: Aws): Promise<FargateProfile | undefined> {
+export async function describeProfile(
+  clusterName: string,
+  fargateProfileName: string,
+  aws: Aws,
+): Promise<FargateProfile | undefined> {
   const call = aws.client(EKSClient).send(new DescribeFargateProfileCommand({ clusterName, fargateProfileName }));
   return (await unlessMissing(call, MISSING))?.fargateProfile;
 }

@@ -19,7 +19,11 @@ async function afterApply(check: ClusterCheck, aws: Aws): Promise<ClusterCheck> 
   for (const subject of subjects) {
     updates.push(...(await updatesSince(subject, startedAt, aws)).map(({ id = "" }) => ({ subject, id })));
   }
-  const selfManagedGroups = await pMap(check.selfManagedGroups, (group) => groupHealth.afterApply(group, aws), CONCURRENCY);
+  const selfManagedGroups = await pMap(
+    check.selfManagedGroups,
+    (group) => groupHealth.afterApply(group, aws),
+    CONCURRENCY,
+  );
   return { ...check, updates, selfManagedGroups };
 }
 

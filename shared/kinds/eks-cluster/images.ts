@@ -18,9 +18,24 @@ function bottlerocket(variant: string): string {
 }
 
 const FAMILIES = {
-  AL2023_x86_64_STANDARD: { os: "AL2023", arm: false, gpu: false, parameter: amazonLinux("amazon-linux-2023/x86_64/standard") },
-  AL2023_ARM_64_STANDARD: { os: "AL2023", arm: true, gpu: false, parameter: amazonLinux("amazon-linux-2023/arm64/standard") },
-  AL2023_x86_64_NVIDIA: { os: "AL2023", arm: false, gpu: true, parameter: amazonLinux("amazon-linux-2023/x86_64/nvidia") },
+  AL2023_x86_64_STANDARD: {
+    os: "AL2023",
+    arm: false,
+    gpu: false,
+    parameter: amazonLinux("amazon-linux-2023/x86_64/standard"),
+  },
+  AL2023_ARM_64_STANDARD: {
+    os: "AL2023",
+    arm: true,
+    gpu: false,
+    parameter: amazonLinux("amazon-linux-2023/arm64/standard"),
+  },
+  AL2023_x86_64_NVIDIA: {
+    os: "AL2023",
+    arm: false,
+    gpu: true,
+    parameter: amazonLinux("amazon-linux-2023/x86_64/nvidia"),
+  },
   AL2_x86_64: { os: "AL2", arm: false, gpu: false, parameter: amazonLinux("amazon-linux-2") },
   AL2_ARM_64: { os: "AL2", arm: true, gpu: false, parameter: amazonLinux("amazon-linux-2-arm64") },
   AL2_x86_64_GPU: { os: "AL2", arm: false, gpu: true, parameter: amazonLinux("amazon-linux-2-gpu") },

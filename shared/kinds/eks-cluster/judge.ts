@@ -22,9 +22,13 @@ function trouble(subject: string, live: Live | undefined): Verdict | undefined {
   const { status = "", health: { issues = [] } = {} } = live;
   if (status === "ACTIVE" && issues.length === 0) return undefined;
   if (SETTLING.includes(status)) {
-    return { status: "pending", message: `${subject} is ${status}${issues.length > 0 ? `: ${inAwsWords(issues)}` : ""}` };
+    return {
+      status: "pending",
+      message: `${subject} is ${status}${issues.length > 0 ? `: ${inAwsWords(issues)}` : ""}`,
+    };
   }
-  const passing = ["ACTIVE", "DEGRADED"].includes(status) && issues.every(({ code = "" }) => PASSING_ISSUES.includes(code));
+  const passing =
+    ["ACTIVE", "DEGRADED"].includes(status) && issues.every(({ code = "" }) => PASSING_ISSUES.includes(code));
   const state = status === "ACTIVE" ? `ACTIVE with ${pluralize("health issue", issues.length, true)}` : status;
   return { status: passing ? "pending" : "failed", message: `${subject} is ${state}: ${inAwsWords(issues)}` };
 }
@@ -66,7 +70,11 @@ function judgeProfile(name: string, live: FargateProfile | undefined): Verdict {
 
 function lacksOnlyNodes(live: Addon | undefined): boolean {
   const issues = live?.health?.issues ?? [];
-  return live?.status === "DEGRADED" && issues.length > 0 && issues.every(({ code }) => code === "InsufficientNumberOfReplicas");
+  return (
+    live?.status === "DEGRADED" &&
+    issues.length > 0 &&
+    issues.every(({ code }) => code === "InsufficientNumberOfReplicas")
+  );
 }
 
 function judgeAddon({ name, version }: AddonCheck, live: Addon | undefined, withoutNodes: boolean): Verdict {
@@ -91,7 +99,11 @@ function judgeUpdates({ updates = [] }: ClusterCheck, seen: ClusterObservation):
   );
 }
 
-export function judgeCluster(check: ClusterCheck, seen: ClusterObservation, clock: Clock): Verdict & { check: ClusterCheck } {
+export function judgeCluster(
+  check: ClusterCheck,
+  seen: ClusterObservation,
+  clock: Clock,
+): Verdict & { check: ClusterCheck } {
   const groups = zip(check.selfManagedGroups, seen.selfManagedGroups).map(([group, observation]) => {
     const { status, message, check: remembered = group } = judgeGroup(group, observation, clock);
     return { status, message: `node group ${group.name}: ${message}`, remembered };

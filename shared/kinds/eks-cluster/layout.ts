@@ -1,5 +1,5 @@
 import { pick } from "es-toolkit";
-import { given } from "../common/problems.ts";
+import { given } from "../common/field-rules.ts";
 import { DEFAULT_GROUP_FIELDS, type EksClusterSpec } from "./fields/cluster.ts";
 import type { ManagedGroup, SelfManagedGroup } from "./fields/node-groups.ts";
 
@@ -10,7 +10,12 @@ export const DEFAULT_SIZE = { min: 1, max: 2, desired: 2 };
 export const DEFAULT_INSTANCE_TYPE = "t3.medium";
 
 /** With one of these the plugin writes the user data of a managed group. */
-export const USER_DATA_FIELDS = ["kubeletExtraArgs", "bootstrapExtraArgs", "bottlerocketSettings", "nodeadmExtraOptions"] as const;
+export const USER_DATA_FIELDS = [
+  "kubeletExtraArgs",
+  "bootstrapExtraArgs",
+  "bottlerocketSettings",
+  "nodeadmExtraOptions",
+] as const;
 /** With one of these the image is in the group's launch template, and EKS no longer chooses it. */
 export const OWN_IMAGE_FIELDS = [...USER_DATA_FIELDS, "userData", "amiId"] as const;
 export const LAUNCH_TEMPLATE_FIELDS = [...OWN_IMAGE_FIELDS, "enableIMDSv2", "enableEfaSupport"] as const;
@@ -47,7 +52,10 @@ export function wantsNodes(spec: EksClusterSpec): boolean {
 export function fargateRunsSystemPods({ fargate }: EksClusterSpec): boolean {
   if (typeof fargate !== "object" || !fargate.selectors) return Boolean(fargate);
   return fargate.selectors.some(({ namespace }) => {
-    const pattern = namespace.replace(/[^\w*?-]/g, "\\$&").replaceAll("?", ".").replace(/\*+/g, ".*");
+    const pattern = namespace
+      .replace(/[^\w*?-]/g, "\\$&")
+      .replaceAll("?", ".")
+      .replace(/\*+/g, ".*");
     return new RegExp(`^${pattern}$`).test("kube-system");
   });
 }

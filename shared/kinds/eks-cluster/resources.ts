@@ -22,10 +22,23 @@ import { defaultGroupOf, managedGroupsOf, runsSystemPods, selfManagedGroupsOf, s
 function connectNodeGroups({ spec, scope }: Context, cluster: Cluster): void {
   const hasOthers = managedGroupsOf(spec).length > 0 || spec.fargate || spec.autoMode?.enabled;
   if (skipsSecurityGroups(spec) || selfManagedGroupsOf(spec).length === 0 || !hasOthers) return;
-  const sides = { "self-managed": cluster.nodeSecurityGroupId, managed: cluster.eksCluster.vpcConfig.clusterSecurityGroupId };
-  for (const [from, to] of [["managed", "self-managed"], ["self-managed", "managed"]] as const) {
+  const sides = {
+    "self-managed": cluster.nodeSecurityGroupId,
+    managed: cluster.eksCluster.vpcConfig.clusterSecurityGroupId,
+  };
+  for (const [from, to] of [
+    ["managed", "self-managed"],
+    ["self-managed", "managed"],
+  ] as const) {
     const ends = { securityGroupId: sides[to], sourceSecurityGroupId: sides[from] };
-    const rule = { type: "ingress", protocol: "-1", fromPort: 0, toPort: 0, description: `From ${from} nodes`, ...ends };
+    const rule = {
+      type: "ingress",
+      protocol: "-1",
+      fromPort: 0,
+      toPort: 0,
+      description: `From ${from} nodes`,
+      ...ends,
+    };
     scope.add(SecurityGroupRule, rule, { part: `from-${from}-nodes` });
   }
 }
@@ -46,23 +59,35 @@ export async function eksClusterResources(spec: EksClusterSpec, scope: Scope): P
   const preparedDefault = defaultGroup && (await prepareGroup(context, scope.name, defaultGroup));
   const [addSelfManaged, addManaged] = await Promise.all([
     pMap(Object.entries(spec.nodeGroups ?? {}), ([key, group]) => prepareSelfManaged(context, key, group), CONCURRENCY),
-    pMap(Object.entries(spec.managedNodeGroups ?? {}), ([key, group]) => prepareManaged(context, key, group), CONCURRENCY),
+    pMap(
+      Object.entries(spec.managedNodeGroups ?? {}),
+      ([key, group]) => prepareManaged(context, key, group),
+      CONCURRENCY,
+    ),
   ]);
 
   const cluster = addCluster(context, addons, preparedDefault);
   const selfManaged = addSelfManaged.map((add) => add(cluster));
   const managed = addManaged.map((add) => add(cluster));
   connectNodeGroups(context, cluster);
-  addons.addAfter(cluster, [...selfManaged, ...managed].map(({ component }) => component));
+  addons.addAfter(
+    cluster,
+    [...selfManaged, ...managed].map(({ component }) => component),
+  );
 
   const { name, arn, version, endpoint, certificateAuthority, vpcConfig } = cluster.eksCluster;
-  const defaultAsg = cluster.defaultNodeGroup.apply((group) => group?.autoScalingGroup as NonNullable<typeof group>["autoScalingGroup"]);
+  const defaultAsg = cluster.defaultNodeGroup.apply(
+    (group) => group?.autoScalingGroup as NonNullable<typeof group>["autoScalingGroup"],
+  );
   const check = pulumi.output({
     name,
     version: spec.version && plane.version,
     startedAt: scope.startedAt,
     managedGroups: managed.map((group) => group.check),
-    selfManagedGroups: [...(defaultGroup ? [groupCheck(context, defaultGroup, defaultAsg)] : []), ...selfManaged.map((group) => group.check)],
+    selfManagedGroups: [
+      ...(defaultGroup ? [groupCheck(context, defaultGroup, defaultAsg)] : []),
+      ...selfManaged.map((group) => group.check),
+    ],
     // The id is `<cluster>:<profile>`.
     fargateProfiles: spec.fargate ? [cluster.fargateProfileId.apply((id) => id.replace(/.*:/, ""))] : [],
     addons: addons.checks,
@@ -73,7 +98,9 @@ export async function eksClusterResources(spec: EksClusterSpec, scope: Scope): P
     arn,
     version,
     endpoint,
-    kubeconfig: pulumi.output({ name, arn, endpoint, certificate: certificateAuthority.data, region: scope.region }).apply(kubeconfigFor),
+    kubeconfig: pulumi
+      .output({ name, arn, endpoint, certificate: certificateAuthority.data, region: scope.region })
+      .apply(kubeconfigFor),
     clusterSecurityGroupId: cluster.clusterSecurityGroupId,
     nodeSecurityGroupId: cluster.nodeSecurityGroupId,
     clusterIngressRuleId: cluster.clusterIngressRuleId,
@@ -86,10 +113,16 @@ export async function eksClusterResources(spec: EksClusterSpec, scope: Scope): P
     oidcProviderUrl: cluster.oidcProviderUrl,
     oidcProviderArn: spec.createOidcProvider ? addOidcProvider(context, cluster) : "",
     nodeGroups: Object.fromEntries(
-      selfManaged.map(({ key, component }) => [key, { name: component.autoScalingGroup.name, nodeSecurityGroupId: component.nodeSecurityGroupId }]),
+      selfManaged.map(({ key, component }) => [
+        key,
+        { name: component.autoScalingGroup.name, nodeSecurityGroupId: component.nodeSecurityGroupId },
+      ]),
     ),
     managedNodeGroups: Object.fromEntries(
-      managed.map(({ key, component }) => [key, { name: component.nodeGroup.nodeGroupName, nodeSecurityGroupId: vpcConfig.clusterSecurityGroupId }]),
+      managed.map(({ key, component }) => [
+        key,
+        { name: component.nodeGroup.nodeGroupName, nodeSecurityGroupId: vpcConfig.clusterSecurityGroupId },
+      ]),
     ),
   };
   return { attributes, check };

@@ -6,7 +6,7 @@ function text(description: string): Attribute {
   return { type: "string", description };
 }
 
-export const eksCluster: KindSchema<EksClusterSpec> = {
+export const eksClusterSchema: KindSchema<EksClusterSpec> = {
   description: "An EKS cluster with its node groups, Fargate profile, add-ons and access entries.",
   fields: clusterFields,
   attributes: {
@@ -15,9 +15,15 @@ export const eksCluster: KindSchema<EksClusterSpec> = {
     version: text("The control plane's Kubernetes version."),
     endpoint: text("The address of the Kubernetes API."),
     kubeconfig: text("A kubeconfig as JSON. It holds no credential: it runs `aws eks get-token` as whoever uses it."),
-    clusterSecurityGroupId: text("The control plane's security group, or the one that EKS made if the defaults are skipped."),
-    nodeSecurityGroupId: text("The security group of self-managed nodes, or the one that EKS made if the defaults are skipped."),
-    clusterIngressRuleId: text("The rule that admits nodes to the control plane. Empty if the default groups are skipped."),
+    clusterSecurityGroupId: text(
+      "The control plane's security group, or the one that EKS made if the defaults are skipped.",
+    ),
+    nodeSecurityGroupId: text(
+      "The security group of self-managed nodes, or the one that EKS made if the defaults are skipped.",
+    ),
+    clusterIngressRuleId: text(
+      "The rule that admits nodes to the control plane. Empty if the default groups are skipped.",
+    ),
     defaultNodeGroupAsgName: text("The default node group's Auto Scaling group. Empty without one."),
     instanceRoleArn: text("The role that self-managed nodes get unless they name a profile. Empty without one."),
     instanceProfileName: text("The instance profile of that role. Empty without one."),

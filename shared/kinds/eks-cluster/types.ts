@@ -73,7 +73,10 @@ async function findOidcProvider({ url }: Inputs, aws: Aws): Promise<Found | unde
   const { OpenIDConnectProviderList = [] } = await iam.send(new ListOpenIDConnectProvidersCommand());
   const id = OpenIDConnectProviderList.find(({ Arn }) => Arn?.endsWith(ending))?.Arn;
   if (!id) return undefined;
-  return { id, tags: tagMap((await iam.send(new GetOpenIDConnectProviderCommand({ OpenIDConnectProviderArn: id }))).Tags) };
+  return {
+    id,
+    tags: tagMap((await iam.send(new GetOpenIDConnectProviderCommand({ OpenIDConnectProviderArn: id }))).Tags),
+  };
 }
 
 async function findKeyPair({ keyName }: Inputs, aws: Aws): Promise<Found | undefined> {
@@ -86,7 +89,12 @@ async function findPlacementGroup({ name }: Inputs, aws: Aws): Promise<Found | u
   const call = aws.client(EC2Client).send(new DescribePlacementGroupsCommand({ GroupNames: [String(name)] }));
   const group = (await unlessMissing(call, "InvalidPlacementGroup.Unknown"))?.PlacementGroups?.[0];
   if (!group || group.State === "deleted") return undefined;
-  return { id: String(name), tags: tagMap(group.Tags), busy: group.State === "pending", deleting: group.State === "deleting" };
+  return {
+    id: String(name),
+    tags: tagMap(group.Tags),
+    busy: group.State === "pending",
+    deleting: group.State === "deleting",
+  };
 }
 
 /** The plugin also makes roles, security groups, launch templates and groups, whose entries other kinds hold. */
@@ -106,7 +114,18 @@ export const EKS_TYPES: ResourceTypes = {
     naming: {
       field: "nodeGroupName",
       limit: 63,
-      replacedBy: ["clusterName", "amiType", "capacityType", "diskSize", "instanceTypes", "launchTemplate.id", "launchTemplate.name", "nodeRoleArn", "remoteAccess", "subnetIds"],
+      replacedBy: [
+        "clusterName",
+        "amiType",
+        "capacityType",
+        "diskSize",
+        "instanceTypes",
+        "launchTemplate.id",
+        "launchTemplate.name",
+        "nodeRoleArn",
+        "remoteAccess",
+        "subnetIds",
+      ],
     },
     find: findNodeGroup,
   },
@@ -123,7 +142,11 @@ export const EKS_TYPES: ResourceTypes = {
   },
   [ADDON]: { tags: "map", find: findAddon },
   "aws:eks/accessEntry:AccessEntry": { routine: true, deleteFirst: true, tags: "map", find: findAccessEntry },
-  "aws:eks/accessPolicyAssociation:AccessPolicyAssociation": { routine: true, deleteFirst: true, find: findAccessPolicy },
+  "aws:eks/accessPolicyAssociation:AccessPolicyAssociation": {
+    routine: true,
+    deleteFirst: true,
+    find: findAccessPolicy,
+  },
   "aws:iam/openIdConnectProvider:OpenIdConnectProvider": { tags: "map", find: findOidcProvider },
   "aws:ec2/keyPair:KeyPair": {
     routine: true,

@@ -8,7 +8,10 @@ import { LandfallError } from "../../errors.ts";
 function keyIn(text: string): string | undefined {
   // A parser's error would quote the text, so it is dropped.
   const [, parsed] = attempt((): unknown => JSON.parse(text.trim()));
-  const values = typeof parsed === "object" && parsed !== null ? Object.values(parsed) : [typeof parsed === "string" ? parsed : text];
+  const values =
+    typeof parsed === "object" && parsed !== null
+      ? Object.values(parsed)
+      : [typeof parsed === "string" ? parsed : text];
   const key = values.length === 1 && typeof values[0] === "string" ? values[0].trim() : "";
   return /^[\w.+/=-]+$/.test(key) ? key : undefined;
 }
@@ -20,5 +23,8 @@ export async function readApiKey(SecretId: string, aws: Aws): Promise<string> {
   if (!secret) throw new LandfallError("Unresolved", `The secret ${SecretId} does not exist in the target's region.`);
   const key = keyIn(secret.SecretString ?? "");
   if (key) return key;
-  throw new LandfallError("Unresolved", `The secret ${SecretId} must hold just the API key, as text or as the only value of a JSON object.`);
+  throw new LandfallError(
+    "Unresolved",
+    `The secret ${SecretId} must hold just the API key, as text or as the only value of a JSON object.`,
+  );
 }

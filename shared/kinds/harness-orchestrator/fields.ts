@@ -6,18 +6,33 @@ type Part<Key extends keyof OrchestratorConfigArgs> = NonNullable<OrchestratorCo
 
 const percent = z.number().min(0).max(100);
 const DURATION = "(?=\\d)(\\d+h)?(\\d+m)?(\\d+s)?";
-const duration = z.string().regex(new RegExp(`^${DURATION}$`), "must be hours, minutes or seconds, such as 10m or 1h30m");
-const durationOrNever = z.string().regex(new RegExp(`^(Never|${DURATION})$`), "must be Never, or a duration such as 10m or 48h");
+const duration = z
+  .string()
+  .regex(new RegExp(`^${DURATION}$`), "must be hours, minutes or seconds, such as 10m or 1h30m");
+const durationOrNever = z
+  .string()
+  .regex(new RegExp(`^(Never|${DURATION})$`), "must be Never, or a duration such as 10m or 48h");
 const timeOfDay = z.string().regex(/^(([01]?\d|2[0-3]):[0-5]\d|24:00)$/, "must be a time of day from 00:00 to 24:00");
 
 const distribution = objectFor<Part<"distribution">>()({
-  ondemandReplicaPercentage: z.int().min(0).max(100).describe("The share of replicas on On-Demand nodes. The rest run on Spot."),
-  baseOndemandCapacity: z.int().min(0).default(0).describe("How many replicas run On-Demand before that share applies."),
+  ondemandReplicaPercentage: z
+    .int()
+    .min(0)
+    .max(100)
+    .describe("The share of replicas on On-Demand nodes. The rest run on Spot."),
+  baseOndemandCapacity: z
+    .int()
+    .min(0)
+    .default(0)
+    .describe("How many replicas run On-Demand before that share applies."),
   selector: z
     .enum(["SpotReady", "ALL", "None"])
     .default("SpotReady")
     .describe("Which workloads may run on Spot: those that Harness finds ready for it, all or none."),
-  strategy: z.enum(["CostOptimized", "LeastInterrupted"]).default("CostOptimized").describe("How Spot instances are picked."),
+  strategy: z
+    .enum(["CostOptimized", "LeastInterrupted"])
+    .default("CostOptimized")
+    .describe("How Spot instances are picked."),
 });
 
 const budget = objectFor<Budget>()({
@@ -25,7 +40,10 @@ const budget = objectFor<Budget>()({
     .string()
     .regex(/^(\d+|(100|\d{1,2})%)$/, "must be a count or a percentage, such as 5 or 10%")
     .describe("How many nodes may be disrupted at once."),
-  reasons: z.array(z.enum(["Drifted", "Underutilized", "Empty"])).optional().describe("The disruptions that it limits. Left out, all."),
+  reasons: z
+    .array(z.enum(["Drifted", "Underutilized", "Empty"]))
+    .optional()
+    .describe("The disruptions that it limits. Left out, all."),
   schedule: z
     .strictObject({
       frequency: z.string().describe("When it begins to apply: five cron fields, or a macro such as @daily."),
@@ -58,7 +76,11 @@ const binpacking = objectFor<Part<"binpacking">>()({
 });
 
 const windowDetails = objectFor<WindowDetails>()({
-  days: z.array(z.enum(["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"])).min(1).max(7).describe("The days on which it opens."),
+  days: z
+    .array(z.enum(["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"]))
+    .min(1)
+    .max(7)
+    .describe("The days on which it opens."),
   timeZone: z.string().describe("An IANA time zone, such as Europe/Berlin."),
   allDay: z.boolean().default(false).describe("Open for the whole of those days."),
   startTime: timeOfDay.optional().describe("When it opens. Left out, 00:00."),
@@ -80,16 +102,31 @@ const replacementSchedule = objectFor<Part<"replacementSchedule">>()({
 type Own = "accountId" | "endpoint" | "apiKeySecret" | "orchestratorId" | "clusterEndpoint" | "k8sConnectorId";
 
 export const orchestratorFields = objectFor<OrchestratorArgs & OrchestratorConfigArgs, never, Own>()({
-  accountId: z.string().regex(/^[\w-]+$/, "must be the id of a Harness account").describe("The Harness account."),
-  endpoint: z.string().default("https://app.harness.io/gateway").describe("The address of Harness's API. The key is sent there."),
+  accountId: z
+    .string()
+    .regex(/^[\w-]+$/, "must be the id of a Harness account")
+    .describe("The Harness account."),
+  endpoint: z
+    .string()
+    .default("https://app.harness.io/gateway")
+    .describe("The address of Harness's API. The key is sent there."),
   apiKeySecret: z
     .string()
-    .regex(/^arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+$/, "must be the ARN of a Secrets Manager secret, never the key itself")
-    .describe("The ARN of the secret that holds a Harness API key, as plain text or as the only value of a JSON object."),
+    .regex(
+      /^arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+$/,
+      "must be the ARN of a Secrets Manager secret, never the key itself",
+    )
+    .describe(
+      "The ARN of the secret that holds a Harness API key, as plain text or as the only value of a JSON object.",
+    ),
 
   name: z.string().min(1).optional().describe("The orchestrator's name. Left out, Landfall derives one."),
   clusterEndpoint: z.string().optional().describe("The address of the cluster's Kubernetes API."),
-  k8sConnectorId: z.string().min(1).optional().describe("The cluster's Cloud Cost connector, not its plain Kubernetes connector."),
+  k8sConnectorId: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("The cluster's Cloud Cost connector, not its plain Kubernetes connector."),
   region: z.string().optional().describe("The cluster's region, as Harness records it. Left out, the stack's."),
   orchestratorId: z
     .string()
@@ -102,7 +139,9 @@ export const orchestratorFields = objectFor<OrchestratorArgs & OrchestratorConfi
   binpacking: binpacking.optional().describe("How pods are packed onto fewer nodes."),
   nodePreferences: objectFor<Part<"nodePreferences">>()({
     ttl: durationOrNever.optional().describe("How long a node lives."),
-    reverseFallbackInterval: duration.optional().describe("How often to try Spot again after falling back to On-Demand."),
+    reverseFallbackInterval: duration
+      .optional()
+      .describe("How often to try Spot again after falling back to On-Demand."),
   })
     .optional()
     .describe("The life cycle of nodes."),

@@ -7,9 +7,13 @@ import type { HarnessOrchestratorSpec } from "./fields.ts";
 import { Orchestrator, OrchestratorConfig, type OrchestratorConfigArgs, Provider } from "./sdk.ts";
 import { windowTimes } from "./window.ts";
 
-function scheduleOf({ replacementSchedule: schedule }: HarnessOrchestratorSpec): OrchestratorConfigArgs["replacementSchedule"] {
+function scheduleOf({
+  replacementSchedule: schedule,
+}: HarnessOrchestratorSpec): OrchestratorConfigArgs["replacementSchedule"] {
   const details = schedule?.windowDetails;
-  return details && !details.allDay ? { ...schedule, windowDetails: { ...details, ...windowTimes(details) } } : schedule;
+  return details && !details.allDay
+    ? { ...schedule, windowDetails: { ...details, ...windowTimes(details) } }
+    : schedule;
 }
 
 function register(spec: HarnessOrchestratorSpec, scope: Scope, provider: Provider): Orchestrator {
@@ -21,9 +25,12 @@ export async function harnessOrchestratorResources(spec: HarnessOrchestratorSpec
   const { endpoint, accountId, apiKeySecret, orchestratorId } = spec;
   const platformApiKey = pulumi.secret(isUnknown(apiKeySecret) ? UNKNOWN : await readApiKey(apiKeySecret, scope.aws));
   // A component's options name AWS's provider, which a provider resource does not take.
-  const provider = scope.component(({ dependsOn }) => new Provider(scope.name, { endpoint, accountId, platformApiKey }, { dependsOn }));
+  const provider = scope.component(
+    ({ dependsOn }) => new Provider(scope.name, { endpoint, accountId, platformApiKey }, { dependsOn }),
+  );
 
-  const orchestrator = orchestratorId === undefined ? register(spec, scope, provider) : { id: orchestratorId, name: "" };
+  const orchestrator =
+    orchestratorId === undefined ? register(spec, scope, provider) : { id: orchestratorId, name: "" };
   const config = scope.add(
     OrchestratorConfig,
     {

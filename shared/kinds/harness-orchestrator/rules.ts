@@ -1,5 +1,6 @@
 import { attempt, uniq } from "es-toolkit";
-import { exclusive, forbid, isSettled, under, warnWhen, when } from "../common/problems.ts";
+import { exclusive, forbid, under } from "../common/field-rules.ts";
+import { isLiteral, reject, warn } from "../common/problems.ts";
 import type { Problem } from "../kind.ts";
 import { cronFault } from "./cron.ts";
 import type { HarnessOrchestratorSpec } from "./fields.ts";
@@ -10,21 +11,28 @@ import { windowTimes } from "./window.ts";
 function isSafeEndpoint(text: string): boolean {
   const url = URL.parse(text);
   if (!url || url.username || url.password) return false;
-  return url.protocol === "https:" || (url.protocol === "http:" && ["127.0.0.1", "localhost", "[::1]"].includes(url.hostname));
+  return (
+    url.protocol === "https:" ||
+    (url.protocol === "http:" && ["127.0.0.1", "localhost", "[::1]"].includes(url.hostname))
+  );
 }
 
 function registrationProblems(spec: HarnessOrchestratorSpec): Problem[] {
   const { endpoint, clusterEndpoint, orchestratorId } = spec;
   return [
-    ...when(isSettled(endpoint) && !isSafeEndpoint(endpoint), ["endpoint"], "Give an https:// address, without a user or password."),
+    ...reject(
+      isLiteral(endpoint) && !isSafeEndpoint(endpoint),
+      ["endpoint"],
+      "Give an https:// address, without a user or password.",
+    ),
     ...exclusive(spec, "orchestratorId", ["name", "clusterEndpoint", "k8sConnectorId", "region"]),
-    ...when(
+    ...reject(
       orchestratorId === undefined && (clusterEndpoint === undefined || spec.k8sConnectorId === undefined),
       [],
       "Give clusterEndpoint and k8sConnectorId to register a cluster, or the orchestratorId of one that is registered.",
     ),
-    ...when(
-      isSettled(clusterEndpoint) && URL.parse(clusterEndpoint)?.protocol !== "https:",
+    ...reject(
+      isLiteral(clusterEndpoint) && URL.parse(clusterEndpoint)?.protocol !== "https:",
       ["clusterEndpoint"],
       "Give the https:// address of the Kubernetes API, such as ${cluster.endpoint}.",
     ),
@@ -34,37 +42,49 @@ function registrationProblems(spec: HarnessOrchestratorSpec): Problem[] {
 /** JavaScript also takes offsets and any letter case. Harness looks the name up exactly. */
 function timeZoneFault(timeZone: string): string | undefined {
   const [, known] = attempt(() => new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone);
-  if (known && known !== timeZone && known.toLowerCase() === timeZone.toLowerCase()) return `Write this time zone as ${known}.`;
-  return known && /^(UTC|GMT|[A-Z][A-Za-z]+(\/[A-Z][\w+-]+)+)$/.test(timeZone) ? undefined : "Give an IANA time zone, such as Europe/Berlin or UTC.";
+  if (known && known !== timeZone && known.toLowerCase() === timeZone.toLowerCase())
+    return `Write this time zone as ${known}.`;
+  return known && /^(UTC|GMT|[A-Z][A-Za-z]+(\/[A-Z][\w+-]+)+)$/.test(timeZone)
+    ? undefined
+    : "Give an IANA time zone, such as Europe/Berlin or UTC.";
 }
 
 function windowProblems(details: WindowDetails): Problem[] {
   const { days, timeZone, allDay } = details;
   const { startTime, endTime } = windowTimes(details);
-  const zoneFault = isSettled(timeZone) && timeZoneFault(timeZone);
-  const timed = !allDay && isSettled(startTime) && isSettled(endTime);
+  const zoneFault = isLiteral(timeZone) && timeZoneFault(timeZone);
+  const timed = !allDay && isLiteral(startTime) && isLiteral(endTime);
   return [
-    ...when(uniq(days).length < days.length, ["days"], "Name each day only once."),
-    ...when(zoneFault, ["timeZone"], String(zoneFault)),
+    ...reject(uniq(days).length < days.length, ["days"], "Name each day only once."),
+    ...reject(zoneFault, ["timeZone"], String(zoneFault)),
     ...forbid(allDay, details, ["startTime", "endTime"], "has no effect where allDay is true."),
-    ...when(timed && startTime === endTime, [], `A window from ${startTime} to ${endTime} never opens.`),
-    ...warnWhen(timed && startTime > endTime, ["endTime"], "This window closes before it opens. Harness does not document whether it then runs past midnight."),
+    ...reject(timed && startTime === endTime, [], `A window from ${startTime} to ${endTime} never opens.`),
+    ...warn(
+      timed && startTime > endTime,
+      ["endTime"],
+      "This window closes before it opens. Harness does not document whether it then runs past midnight.",
+    ),
   ];
 }
 
 function scheduleProblems(schedule: NonNullable<HarnessOrchestratorSpec["replacementSchedule"]>): Problem[] {
   const { windowType, windowDetails } = schedule;
   return [
-    ...when(windowType === "Custom" && !windowDetails, ["windowType"], "A Custom window needs windowDetails."),
-    ...forbid(windowType === "Always" || windowType === "Never", schedule, ["windowDetails"], "is only for the windowType Custom."),
+    ...reject(windowType === "Custom" && !windowDetails, ["windowType"], "A Custom window needs windowDetails."),
+    ...forbid(
+      windowType === "Always" || windowType === "Never",
+      schedule,
+      ["windowDetails"],
+      "is only for the windowType Custom.",
+    ),
     ...under(["windowDetails"], windowDetails ? windowProblems(windowDetails) : []),
   ];
 }
 
 export function orchestratorProblems(spec: HarnessOrchestratorSpec): Problem[] {
   const budgets = (spec.binpacking?.disruption?.budgets ?? []).flatMap(({ schedule }, index) => {
-    const fault = schedule && isSettled(schedule.frequency) && cronFault(schedule.frequency);
-    return when(fault, [index, "schedule", "frequency"], String(fault));
+    const fault = schedule && isLiteral(schedule.frequency) && cronFault(schedule.frequency);
+    return reject(fault, [index, "schedule", "frequency"], String(fault));
   });
   return [
     ...registrationProblems(spec),

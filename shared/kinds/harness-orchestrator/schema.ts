@@ -2,8 +2,9 @@ import type { KindSchema } from "../kind.ts";
 import { type HarnessOrchestratorSpec, orchestratorFields } from "./fields.ts";
 import { orchestratorProblems } from "./rules.ts";
 
-export const harnessOrchestrator: KindSchema<HarnessOrchestratorSpec> = {
-  description: "Registers a cluster with Harness Cluster Orchestrator and stores its settings. It installs nothing in the cluster.",
+export const harnessOrchestratorSchema: KindSchema<HarnessOrchestratorSpec> = {
+  description:
+    "Registers a cluster with Harness Cluster Orchestrator and stores its settings. It installs nothing in the cluster.",
   fields: orchestratorFields,
   attributes: {
     id: { type: "string", description: "The orchestrator's id, which the Helm chart takes as clusterOrchestrator.id." },

@@ -38,7 +38,12 @@ export interface WindowDetails {
 export interface OrchestratorConfigArgs {
   orchestratorId: pulumi.Input<string>;
   disabled?: boolean;
-  distribution: { ondemandReplicaPercentage: number; baseOndemandCapacity?: number; selector?: string; strategy?: string };
+  distribution: {
+    ondemandReplicaPercentage: number;
+    baseOndemandCapacity?: number;
+    selector?: string;
+    strategy?: string;
+  };
   binpacking?: {
     podEviction?: { threshold: { cpu: number; memory: number } };
     disruption?: { criteria?: string; delay?: string; budgets?: Budget[] };

@@ -1,9 +1,13 @@
+import { eksClusterSchema } from "../eks-cluster/schema.ts";
+import { harnessOrchestratorSchema } from "../harness-orchestrator/schema.ts";
 import type { KindSchema } from "../kind.ts";
 import { loadBalancerSchema } from "../load-balancer/schema.ts";
 import { networkSchema } from "../network/schema.ts";
 import { securityGroupSchema } from "../security-group/schema.ts";
 
 export const SCHEMAS = {
+  EksCluster: eksClusterSchema,
+  HarnessOrchestrator: harnessOrchestratorSchema,
   LoadBalancer: loadBalancerSchema,
   Network: networkSchema,
   SecurityGroup: securityGroupSchema,

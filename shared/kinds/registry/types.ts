@@ -1,3 +1,5 @@
+import { EKS_TYPES } from "../eks-cluster/types.ts";
+import { HARNESS_TYPES } from "../harness-orchestrator/types.ts";
 import { LOAD_BALANCER_TYPES } from "../load-balancer/types.ts";
 import { NETWORK_TYPES } from "../network/types.ts";
 import type { ResourceType, ResourceTypes } from "../resource-type.ts";
@@ -5,6 +7,8 @@ import { SECURITY_GROUP_TYPES } from "../security-group/types.ts";
 import type { KindName } from "./schemas.ts";
 
 const TYPES_BY_KIND: Record<KindName, ResourceTypes> = {
+  EksCluster: EKS_TYPES,
+  HarnessOrchestrator: HARNESS_TYPES,
   LoadBalancer: LOAD_BALANCER_TYPES,
   Network: NETWORK_TYPES,
   SecurityGroup: SECURITY_GROUP_TYPES,

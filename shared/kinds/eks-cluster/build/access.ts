@@ -68,7 +68,11 @@ async function namedNodeRoles(spec: EksClusterSpec, scope: Scope): Promise<strin
   return uniq(compact([spec.instanceRole, ...(spec.instanceRoles ?? []), ...ofProfiles, ...ofManaged]));
 }
 
-function entriesOf(spec: EksClusterSpec, scope: Scope, nodeRoles: Record<string, pulumi.Input<string>>): Record<string, AccessEntryArgs> {
+function entriesOf(
+  spec: EksClusterSpec,
+  scope: Scope,
+  nodeRoles: Record<string, pulumi.Input<string>>,
+): Record<string, AccessEntryArgs> {
   const entries: Record<string, AccessEntryArgs> = {};
   for (const [key, principalArn] of Object.entries(nodeRoles)) entries[key] = { principalArn, type: "EC2_LINUX" };
   for (const [key, { accessPolicies, ...entry }] of Object.entries(spec.accessEntries ?? {})) {

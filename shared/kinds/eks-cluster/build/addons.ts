@@ -14,7 +14,10 @@ import { refuseToRepeatFailure } from "./versions.ts";
 
 export interface Addons {
   /** For the two that nodes need, which the plugin makes before them. */
-  clusterArgs: Pick<ClusterArgs, "useDefaultVpcCni" | "vpcCniOptions" | "kubeProxyAddonOptions" | "corednsAddonOptions">;
+  clusterArgs: Pick<
+    ClusterArgs,
+    "useDefaultVpcCni" | "vpcCniOptions" | "kubeProxyAddonOptions" | "corednsAddonOptions"
+  >;
   transforms: pulumi.ResourceTransform[];
   checks: AddonCheck[];
   /** Declares the others. The provider waits until an add-on runs, which without nodes it never does. */
@@ -67,7 +70,9 @@ export async function prepareAddons(context: Context): Promise<Addons> {
   const proxy = spec.kubeProxyAddonOptions;
   const clusterArgs: Addons["clusterArgs"] = {
     useDefaultVpcCni: !hasVpcCni(spec),
-    vpcCniOptions: hasVpcCni(spec) ? cniArgs(context, await forPlugin("vpc-cni", spec.vpcCniOptions?.addonVersion)) : undefined,
+    vpcCniOptions: hasVpcCni(spec)
+      ? cniArgs(context, await forPlugin("vpc-cni", spec.vpcCniOptions?.addonVersion))
+      : undefined,
     kubeProxyAddonOptions: hasKubeProxy(spec)
       ? { ...proxy, enabled: true, version: await forPlugin("kube-proxy", proxy?.version) }
       : { enabled: false },

@@ -15,7 +15,13 @@ export function editChildren(type: string, edit: (props: Props) => Props, name?:
 }
 
 export function tagChildren(type: string, tags: Record<string, string>, name?: string): pulumi.ResourceTransform {
-  return editChildren(type, (props) => ({ tags: pulumi.output(props.tags).apply((own) => ({ ...tags, ...(own as Props) })) }), name);
+  return editChildren(
+    type,
+    (props) => ({
+      tags: pulumi.output((props.tags ?? {}) as Record<string, string>).apply((own) => ({ ...tags, ...own })),
+    }),
+    name,
+  );
 }
 
 /** Step Functions waits for capacity. The plugin also appends a Name tag, even where the spec has given one. */

@@ -55,12 +55,22 @@ export async function chooseImage(
     const call = scope.aws.client(SSMClient).send(new GetParameterCommand({ Name }));
     const image = (await unlessMissing(call, "ParameterNotFound"))?.Parameter?.Value;
     if (image) return image;
-    throw new LandfallError("Unresolved", `AWS publishes no ${amiType} image for Kubernetes ${version} in ${scope.region}.`);
+    throw new LandfallError(
+      "Unresolved",
+      `AWS publishes no ${amiType} image for Kubernetes ${version} in ${scope.region}.`,
+    );
   });
 }
 
-async function offers(scope: Scope, addonName: string, kubernetesVersion: string): Promise<{ version: string; isDefault: boolean }[]> {
-  const paginator = paginateDescribeAddonVersions({ client: scope.aws.client(EKSClient) }, { addonName, kubernetesVersion });
+async function offers(
+  scope: Scope,
+  addonName: string,
+  kubernetesVersion: string,
+): Promise<{ version: string; isDefault: boolean }[]> {
+  const paginator = paginateDescribeAddonVersions(
+    { client: scope.aws.client(EKSClient) },
+    { addonName, kubernetesVersion },
+  );
   const addons = (await Array.fromAsync(paginator)).flatMap((page) => page.addons ?? []);
   return addons
     .flatMap((addon) => addon.addonVersions ?? [])
@@ -89,6 +99,8 @@ export async function chooseAddonVersion(
   const running = prior?.outputs.addonVersion;
   if (!plane.isAhead || typeof running !== "string" || running === choice.value) return choice;
   if ((await offers(scope, name, plane.version)).some((offer) => offer.version === choice.value)) return choice;
-  scope.note(`Add-on ${name} stays at ${running}, because ${choice.value} does not run on Kubernetes ${plane.version}.`);
+  scope.note(
+    `Add-on ${name} stays at ${running}, because ${choice.value} does not run on Kubernetes ${plane.version}.`,
+  );
   return noted(running, notesOn(prior));
 }

@@ -84,6 +84,10 @@ export function addCluster(context: Context, addons: Addons, defaultGroup: Prepa
     // The plugin's token command would otherwise run as the apply function, which the cluster does not know.
     providerCredentialOpts: { roleArn: scope.roleArn },
   };
-  const transforms = [...addons.transforms, ...(defaultGroup?.transforms ?? []), tagChildren(FARGATE_PROFILE, spec.tags ?? {})];
+  const transforms = [
+    ...addons.transforms,
+    ...(defaultGroup?.transforms ?? []),
+    tagChildren(FARGATE_PROFILE, spec.tags ?? {}),
+  ];
   return scope.component((options) => new Cluster(scope.name, args, withTransforms(options, transforms)));
 }

@@ -1,5 +1,11 @@
 /** The plugin's own kubeconfig assumes Landfall's deploy role, which no user can. This one runs as whoever uses it. */
-export function kubeconfigFor(cluster: { name: string; arn: string; endpoint: string; certificate: string; region: string }): string {
+export function kubeconfigFor(cluster: {
+  name: string;
+  arn: string;
+  endpoint: string;
+  certificate: string;
+  region: string;
+}): string {
   const { name, arn, endpoint, certificate, region } = cluster;
   const exec = {
     apiVersion: "client.authentication.k8s.io/v1beta1",

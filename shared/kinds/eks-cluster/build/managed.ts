@@ -3,7 +3,7 @@ import { type Cluster, ManagedNodeGroup, type ManagedNodeGroupArgs } from "@pulu
 import * as pulumi from "@pulumi/pulumi";
 import { omit } from "es-toolkit";
 import { LAUNCH_TEMPLATE } from "../../auto-scaling-group/types.ts";
-import { given } from "../../common/problems.ts";
+import { given } from "../../common/field-rules.ts";
 import type { ManagedGroupCheck } from "../check.ts";
 import { describeNodegroup } from "../describe.ts";
 import type { ManagedGroup } from "../fields/node-groups.ts";
@@ -19,7 +19,10 @@ import { neverLower, refuseToRepeatFailure } from "./versions.ts";
 const LONGEST_NAME = 63;
 
 interface Image {
-  args: Pick<ManagedNodeGroupArgs, "amiId" | "operatingSystem" | "amiType"> & { version?: string; releaseVersion?: string };
+  args: Pick<ManagedNodeGroupArgs, "amiId" | "operatingSystem" | "amiType"> & {
+    version?: string;
+    releaseVersion?: string;
+  };
   templateTags?: Record<string, string>;
 }
 
@@ -31,7 +34,12 @@ async function liveGroup({ scope, plane }: Context, name: string): Promise<Nodeg
 }
 
 /** EKS goes back to an earlier release no more than to an earlier version. */
-function releaseFor({ scope }: Context, name: string, wanted: string | undefined, running: string | undefined): string | undefined {
+function releaseFor(
+  { scope }: Context,
+  name: string,
+  wanted: string | undefined,
+  running: string | undefined,
+): string | undefined {
   if (!scope.rollingBack || !wanted || !running || wanted === running) return wanted;
   scope.note(`Node group ${name} stays at release ${running}, because it cannot be downgraded to ${wanted}.`);
   return running;
@@ -48,7 +56,12 @@ async function imageFor(context: Context, name: string, group: ManagedGroup): Pr
     const template = scope.prior(LAUNCH_TEMPLATE, { logicalName: `${name}-launchTemplate` });
     // A failed update leaves the template ahead of the nodes, and then there is nothing to stay at.
     const inUse = live?.launchTemplate?.version === String(template?.outputs.latestVersion) && !group.amiId;
-    const version = neverLower(scope, subject, group.version ?? plane.nodeVersion, inUse ? chosenVersion(template) : undefined);
+    const version = neverLower(
+      scope,
+      subject,
+      group.version ?? plane.nodeVersion,
+      inUse ? chosenVersion(template) : undefined,
+    );
     const { value, tags } = await chooseImage(scope, template, { amiId: group.amiId, amiType, version });
     return { args: { amiId: value, operatingSystem: operatingSystemOf(group) }, templateTags: tags };
   }
@@ -68,7 +81,9 @@ async function imageFor(context: Context, name: string, group: ManagedGroup): Pr
 /** The provider would end a prefixed name at random. The derived name ends in a hash, which is kept. */
 function prefixName(prefix: string): pulumi.ResourceTransform {
   return editChildren(NODE_GROUP, ({ nodeGroupName }) => ({
-    nodeGroupName: pulumi.output(nodeGroupName as string).apply((name) => prefix + name.slice(prefix.length - LONGEST_NAME)),
+    nodeGroupName: pulumi
+      .output(nodeGroupName as string)
+      .apply((name) => prefix + name.slice(prefix.length - LONGEST_NAME)),
   }));
 }
 
@@ -76,11 +91,17 @@ export async function prepareManaged(
   context: Context,
   key: string,
   group: ManagedGroup,
-): Promise<(cluster: Cluster) => { key: string; component: ManagedNodeGroup; check: pulumi.Output<ManagedGroupCheck> }> {
+): Promise<
+  (cluster: Cluster) => { key: string; component: ManagedNodeGroup; check: pulumi.Output<ManagedGroupCheck> }
+> {
   const { spec, scope, placement, access } = context;
   const name = `${scope.name}.${key}`;
   const image = await imageFor(context, name, group);
-  const { minSize = DEFAULT_SIZE.min, maxSize = DEFAULT_SIZE.max, desiredSize = DEFAULT_SIZE.desired } = group.scalingConfig ?? {};
+  const {
+    minSize = DEFAULT_SIZE.min,
+    maxSize = DEFAULT_SIZE.max,
+    desiredSize = DEFAULT_SIZE.desired,
+  } = group.scalingConfig ?? {};
   const args = {
     ...omit(group, ["amiType", "operatingSystem", "gpu", "version", "nodeGroupNamePrefix"]),
     ...image.args,
@@ -92,7 +113,9 @@ export async function prepareManaged(
   const before = [tagChildren(LAUNCH_TEMPLATE, { ...spec.tags, ...image.templateTags })];
   const after = group.nodeGroupNamePrefix ? [prefixName(group.nodeGroupNamePrefix)] : [];
   return (cluster) => {
-    const component = scope.component((options) => new ManagedNodeGroup(name, { ...args, cluster }, withTransforms(options, before, after)));
+    const component = scope.component(
+      (options) => new ManagedNodeGroup(name, { ...args, cluster }, withTransforms(options, before, after)),
+    );
     const { nodeGroupName, launchTemplate } = component.nodeGroup;
     const check = pulumi.all([nodeGroupName, launchTemplate]).apply(([groupName, template]) => ({
       name: groupName,

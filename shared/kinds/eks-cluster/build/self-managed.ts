@@ -47,7 +47,11 @@ export async function prepareGroup(context: Context, name: string, group: SelfMa
   };
 }
 
-export function groupCheck({ scope }: Context, group: SelfManagedGroup, made: pulumi.Output<Group>): pulumi.Output<GroupCheck> {
+export function groupCheck(
+  { scope }: Context,
+  group: SelfManagedGroup,
+  made: pulumi.Output<Group>,
+): pulumi.Output<GroupCheck> {
   const { minSize = DEFAULT_SIZE.min, maxSize = DEFAULT_SIZE.max, desiredCapacity = DEFAULT_SIZE.desired } = group;
   return pulumi.all([made.name, made.launchTemplate]).apply(([name, template]) => ({
     name,
@@ -69,9 +73,15 @@ export async function prepareSelfManaged(
   const { args, transforms } = await prepareGroup(context, name, group);
   return (cluster) => {
     // Left alone, the plugin gives each group a security group of its own, and pods cannot reach other groups' pods.
-    const { nodeSecurityGroupId = cluster.nodeSecurityGroupId, clusterIngressRuleId = cluster.clusterIngressRuleId } = group;
+    const { nodeSecurityGroupId = cluster.nodeSecurityGroupId, clusterIngressRuleId = cluster.clusterIngressRuleId } =
+      group;
     const component = context.scope.component(
-      (options) => new NodeGroupV2(name, { ...args, cluster, nodeSecurityGroupId, clusterIngressRuleId }, withTransforms(options, transforms)),
+      (options) =>
+        new NodeGroupV2(
+          name,
+          { ...args, cluster, nodeSecurityGroupId, clusterIngressRuleId },
+          withTransforms(options, transforms),
+        ),
     );
     return { key, component, check: groupCheck(context, group, component.autoScalingGroup) };
   };

@@ -57,7 +57,10 @@ async function defaultVersion(scope: Scope): Promise<string> {
   const command = new DescribeClusterVersionsCommand({ defaultOnly: true });
   const version = (await scope.aws.client(EKSClient).send(command)).clusterVersions?.[0]?.clusterVersion;
   if (version) return version;
-  throw new LandfallError("Unresolved", `EKS names no default version in ${scope.region}: give ${scope.name} a version.`);
+  throw new LandfallError(
+    "Unresolved",
+    `EKS names no default version in ${scope.region}: give ${scope.name} a version.`,
+  );
 }
 
 export async function planControlPlane(spec: EksClusterSpec, scope: Scope): Promise<ControlPlane> {

@@ -1,5 +1,10 @@
 import type { eks } from "@pulumi/aws/types/input.js";
-import type { AccessEntryArgs, AccessPolicyAssociationArgs, RoleMappingArgs, UserMappingArgs } from "@pulumi/eks/types/input.js";
+import type {
+  AccessEntryArgs,
+  AccessPolicyAssociationArgs,
+  RoleMappingArgs,
+  UserMappingArgs,
+} from "@pulumi/eks/types/input.js";
 import * as z from "zod";
 import { objectFor } from "../../common/args.ts";
 import { tags } from "../../common/tags.ts";
@@ -7,7 +12,10 @@ import { roleArn } from "./values.ts";
 
 const principalArn = z
   .string()
-  .regex(/^arn:aws[a-z-]*:iam::\d{12}:(root|(role|user)\/\S+)$/, "Give the ARN of an IAM role or user, not of a session.");
+  .regex(
+    /^arn:aws[a-z-]*:iam::\d{12}:(root|(role|user)\/\S+)$/,
+    "Give the ARN of an IAM role or user, not of a session.",
+  );
 
 const accessPolicy = objectFor<AccessPolicyAssociationArgs>()({
   policyArn: z

@@ -22,7 +22,9 @@ const shared = {
     .describe("What an update does with settings that were changed inside the cluster."),
 };
 
-const serviceAccountRoleArn = value.roleArn.optional().describe("A role for the add-on's service account, through OIDC.");
+const serviceAccountRoleArn = value.roleArn
+  .optional()
+  .describe("A role for the add-on's service account, through OIDC.");
 
 export const coreAddon = objectFor<CoreDnsAddonOptionsArgs & KubeProxyAddonOptionsArgs>()({
   enabled: z.boolean().optional().describe("Whether EKS manages it as an add-on."),
@@ -47,10 +49,20 @@ export const vpcCni = objectFor<VpcCniOptionsArgs>()({
   externalSnat: z.boolean().optional().describe("Leave source address translation to a NAT gateway."),
   cniExternalSnat: z.boolean().optional().describe("Another name for externalSnat."),
   cniConfigureRpfilter: z.boolean().optional().describe("Set the reverse path filter of the primary interface."),
-  disableTcpEarlyDemux: z.boolean().optional().describe("Let the kubelet probe pods that have security groups over TCP."),
+  disableTcpEarlyDemux: z
+    .boolean()
+    .optional()
+    .describe("Let the kubelet probe pods that have security groups over TCP."),
   nodePortSupport: z.boolean().optional().describe("Route NodePort services through the primary interface."),
-  vethPrefix: z.string().max(4).optional().describe("How the names of pods' host-side interfaces begin. Left out, eni."),
-  logLevel: z.enum(["DEBUG", "INFO", "WARN", "ERROR", "FATAL"]).optional().describe("How much ipamd logs. Left out, DEBUG."),
+  vethPrefix: z
+    .string()
+    .max(4)
+    .optional()
+    .describe("How the names of pods' host-side interfaces begin. Left out, eni."),
+  logLevel: z
+    .enum(["DEBUG", "INFO", "WARN", "ERROR", "FATAL"])
+    .optional()
+    .describe("How much ipamd logs. Left out, DEBUG."),
   logFile: z.string().optional().describe("Where ipamd logs."),
   securityContextPrivileged: z
     .boolean()
@@ -58,7 +70,11 @@ export const vpcCni = objectFor<VpcCniOptionsArgs>()({
     .describe("Run the CNI privileged. The apply function must be able to reach the cluster's endpoint for this."),
 });
 
-export const addon = objectFor<AddonArgs, "addonName" | "clusterName" | "region" | "namespaceConfig", "configurationValues">()({
+export const addon = objectFor<
+  AddonArgs,
+  "addonName" | "clusterName" | "region" | "namespaceConfig",
+  "configurationValues"
+>()({
   addonVersion: version,
   ...shared,
   serviceAccountRoleArn,

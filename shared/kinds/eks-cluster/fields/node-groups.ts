@@ -39,11 +39,15 @@ const shared = {
 
 const selfManagedTaint = objectFor<TaintArgs>()({
   value: value.labelValue.default("").describe("The taint's value."),
-  effect: z.enum(["NoSchedule", "NoExecute", "PreferNoSchedule"]).describe("What happens to pods that do not tolerate it."),
+  effect: z
+    .enum(["NoSchedule", "NoExecute", "PreferNoSchedule"])
+    .describe("What happens to pods that do not tolerate it."),
 });
 
 const tagSpecification = objectFor<ec2.LaunchTemplateTagSpecification>()({
-  resourceType: z.enum(["instance", "volume", "network-interface", "spot-instances-request"]).describe("What is tagged."),
+  resourceType: z
+    .enum(["instance", "volume", "network-interface", "spot-instances-request"])
+    .describe("What is tagged."),
   tags: z.record(z.string(), z.string()).describe("The tags that it gets at launch."),
 });
 
@@ -82,7 +86,9 @@ export const selfManagedGroup = objectFor<NodeGroupV2Args, NotForSpecs, "extraNo
   nodeAssociatePublicIpAddress: z
     .boolean()
     .optional()
-    .describe("Give nodes public addresses. Left out, only nodes in public subnets get them, as they have no other way out."),
+    .describe(
+      "Give nodes public addresses. Left out, only nodes in public subnets get them, as they have no other way out.",
+    ),
   nodeSecurityGroupId: value.securityGroupId
     .optional()
     .describe("An existing security group for the nodes. Left out, the cluster's node security group."),
@@ -90,20 +96,29 @@ export const selfManagedGroup = objectFor<NodeGroupV2Args, NotForSpecs, "extraNo
     .string()
     .optional()
     .describe("The rule that admits nodeSecurityGroupId to the control plane. Nodes start only once it exists."),
-  extraNodeSecurityGroups: z.array(value.securityGroupId).optional().describe("Ids of more security groups for the nodes."),
+  extraNodeSecurityGroups: z
+    .array(value.securityGroupId)
+    .optional()
+    .describe("Ids of more security groups for the nodes."),
   keyName: z.string().optional().describe("An existing key pair for SSH."),
   nodePublicKey: z.string().optional().describe("A public key for SSH, from which a key pair is made."),
   nodeUserData: z.string().optional().describe("A script that runs at the end of boot. Not for Bottlerocket."),
   nodeUserDataOverride: z.string().optional().describe("The whole user data, which must itself join the cluster."),
   nodeRootVolumeSize: z.int().min(1).optional().describe("The root volume's size in GiB."),
-  nodeRootVolumeType: z.enum(["standard", "gp2", "gp3", "st1", "sc1", "io1"]).optional().describe("The root volume's type."),
+  nodeRootVolumeType: z
+    .enum(["standard", "gp2", "gp3", "st1", "sc1", "io1"])
+    .optional()
+    .describe("The root volume's type."),
   nodeRootVolumeEncrypted: z.boolean().optional().describe("Encrypt the root volume."),
   nodeRootVolumeIops: z.int().min(100).optional().describe("Provisioned IOPS of an io1 root volume."),
   nodeRootVolumeThroughput: z.int().min(125).optional().describe("Throughput of a gp3 root volume, in MiB/s."),
   nodeRootVolumeDeleteOnTermination: z.boolean().optional().describe("Delete the root volume with its instance."),
   enableDetailedMonitoring: z.boolean().optional().describe("Report instance metrics every minute."),
   autoScalingGroupTags: tags.describe("Tags for the Auto Scaling group and its instances."),
-  launchTemplateTagSpecifications: z.array(tagSpecification).optional().describe("Tags for what the launch template launches."),
+  launchTemplateTagSpecifications: z
+    .array(tagSpecification)
+    .optional()
+    .describe("Tags for what the launch template launches."),
 });
 
 const managedTaint = objectFor<eks.NodeGroupTaint>()({
@@ -119,7 +134,12 @@ const groupName = z.string().regex(/^[A-Za-z0-9][\w-]*$/, "Use letters, digits, 
 export const managedGroup = objectFor<ManagedNodeGroupArgs, "cluster" | "clusterName" | "nodeRole", "scalingConfig">()({
   nodeGroupName: groupName.max(63).optional().describe("The group's name. Left out, Landfall derives one."),
   nodeGroupNamePrefix: groupName.max(37).optional().describe("Text that the derived name begins with."),
-  instanceTypes: z.array(value.instanceType).min(1).max(20).optional().describe("The nodes' instance types. Left out, t3.medium."),
+  instanceTypes: z
+    .array(value.instanceType)
+    .min(1)
+    .max(20)
+    .optional()
+    .describe("The nodes' instance types. Left out, t3.medium."),
   capacityType: z.enum(["ON_DEMAND", "SPOT"]).optional().describe("How instances are bought. Left out, ON_DEMAND."),
   diskSize: z.int().min(1).optional().describe("The root volume's size in GiB. Left out, 20."),
   scalingConfig: objectFor<eks.NodeGroupScalingConfig, never, keyof eks.NodeGroupScalingConfig>()({
@@ -130,17 +150,28 @@ export const managedGroup = objectFor<ManagedNodeGroupArgs, "cluster" | "cluster
     .optional()
     .describe("The group's size."),
   ...shared,
-  releaseVersion: z.string().optional().describe("A release of the EKS image. Left out, nodes keep theirs until the version changes."),
-  forceUpdateVersion: z.boolean().optional().describe("Replace nodes even where a disruption budget forbids draining them."),
+  releaseVersion: z
+    .string()
+    .optional()
+    .describe("A release of the EKS image. Left out, nodes keep theirs until the version changes."),
+  forceUpdateVersion: z
+    .boolean()
+    .optional()
+    .describe("Replace nodes even where a disruption budget forbids draining them."),
   taints: z.array(managedTaint).max(50).optional().describe("Kubernetes taints of the nodes."),
-  nodeRoleArn: value.roleArn.optional().describe("The nodes' role. Left out, the cluster's instanceRole, or one that Landfall makes."),
+  nodeRoleArn: value.roleArn
+    .optional()
+    .describe("The nodes' role. Left out, the cluster's instanceRole, or one that Landfall makes."),
   subnetIds: value.subnetIds
     .optional()
     .describe("Where nodes run. Left out, in the cluster's private subnets, or its public ones if it has no others."),
   launchTemplate: objectFor<eks.NodeGroupLaunchTemplate>()({
     id: z.string().optional().describe("The template's id."),
     name: z.string().optional().describe("The template's name."),
-    version: z.string().regex(/^[1-9]\d*$/, "Give the version's number.").describe("The number of the version to run."),
+    version: z
+      .string()
+      .regex(/^[1-9]\d*$/, "Give the version's number.")
+      .describe("The number of the version to run."),
   })
     .optional()
     .describe("An existing launch template, by id or by name."),

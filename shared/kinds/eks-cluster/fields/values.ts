@@ -3,7 +3,10 @@ import * as z from "zod";
 /** The key of a node group. It becomes part of names and of references. */
 export const groupKey = z
   .string()
-  .regex(/^[A-Za-z][A-Za-z0-9_-]{0,39}$/, "Use up to 40 letters, digits, hyphens and underscores, and begin with a letter.");
+  .regex(
+    /^[A-Za-z][A-Za-z0-9_-]{0,39}$/,
+    "Use up to 40 letters, digits, hyphens and underscores, and begin with a letter.",
+  );
 
 export const kubernetesVersion = z.string().regex(/^1\.\d{2}$/, 'Give a major and minor version, such as "1.33".');
 
@@ -13,11 +16,15 @@ export const roleArn = z
   .string()
   .regex(/^arn:aws[a-z-]*:iam::\d{12}:role\/\S+$/, "Give a role's ARN, such as arn:aws:iam::123456789012:role/nodes.");
 
-export const subnetIds = z.array(z.string().regex(/^subnet-[0-9a-f]+$/, "Give a subnet's id, such as subnet-0a1b2c3d.")).min(1);
+export const subnetIds = z
+  .array(z.string().regex(/^subnet-[0-9a-f]+$/, "Give a subnet's id, such as subnet-0a1b2c3d."))
+  .min(1);
 
 export const securityGroupId = z.string().regex(/^sg-[0-9a-f]+$/, "Give a security group's id, such as sg-0a1b2c3d.");
 
-export const instanceType = z.string().regex(/^[a-z][a-z0-9-]*\.[a-z0-9-]+$/, "Give an instance type, such as m7i.large.");
+export const instanceType = z
+  .string()
+  .regex(/^[a-z][a-z0-9-]*\.[a-z0-9-]+$/, "Give an instance type, such as m7i.large.");
 
 export const amiId = z.string().regex(/^ami-[0-9a-f]+$/, "Give an image's id, such as ami-0a1b2c3d.");
 
@@ -27,7 +34,10 @@ const LABEL_RULE = "at most 63 letters, digits, dots, hyphens and underscores, w
 
 export const labelKey = z
   .string()
-  .regex(new RegExp(`^([a-z0-9][a-z0-9.-]{0,252}/)?${LABEL_TEXT}$`), `After an optional "domain/", a key has ${LABEL_RULE}.`);
+  .regex(
+    new RegExp(`^([a-z0-9][a-z0-9.-]{0,252}/)?${LABEL_TEXT}$`),
+    `After an optional "domain/", a key has ${LABEL_RULE}.`,
+  );
 
 export const labelValue = z.string().regex(new RegExp(`^(${LABEL_TEXT})?$`), `A value has ${LABEL_RULE}.`);
 

@@ -1,3 +1,5 @@
+import { exclusive, forbid, under } from "../../common/field-rules.ts";
+import { reject } from "../../common/problems.ts";
 import { tagCountProblems, tagProblems } from "../../common/tags.ts";
 import type { Problem, Siblings } from "../../kind.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
@@ -5,7 +7,6 @@ import { defaultGroupOf, hasVpcCni, runsSystemPods, SHORT_FIELDS, skipsSecurityG
 import { accessProblems } from "./access.ts";
 import { networkProblems } from "./network.ts";
 import { managedProblems, selfManagedProblems } from "./node-groups.ts";
-import { exclusive, forbid, under, when } from "../../common/problems.ts";
 
 const OWN_FIELD = { "vpc-cni": "vpcCniOptions", "kube-proxy": "kubeProxyAddonOptions", coredns: "corednsAddonOptions" };
 /** The most tags that the plugin and Landfall add to one part of a cluster, beside the ownership tags. */
@@ -19,9 +20,17 @@ function defaultGroupProblems(spec: EksClusterSpec, siblings: Siblings): Problem
   }
   const problems = [
     ...selfManagedProblems(group, spec, siblings),
-    ...forbid(!skipsSecurityGroups(spec), group, ["nodeSecurityGroupId"], "of the default node group needs skipDefaultSecurityGroups."),
+    ...forbid(
+      !skipsSecurityGroups(spec),
+      group,
+      ["nodeSecurityGroupId"],
+      "of the default node group needs skipDefaultSecurityGroups.",
+    ),
   ];
-  return [...exclusive(spec, "nodeGroupOptions", SHORT_FIELDS), ...under(spec.nodeGroupOptions ? ["nodeGroupOptions"] : [], problems)];
+  return [
+    ...exclusive(spec, "nodeGroupOptions", SHORT_FIELDS),
+    ...under(spec.nodeGroupOptions ? ["nodeGroupOptions"] : [], problems),
+  ];
 }
 
 function groupProblems(spec: EksClusterSpec, siblings: Siblings): Problem[] {
@@ -29,14 +38,19 @@ function groupProblems(spec: EksClusterSpec, siblings: Siblings): Problem[] {
   const managed = Object.entries(managedNodeGroups);
   return [
     ...defaultGroupProblems(spec, siblings),
-    ...Object.entries(nodeGroups).flatMap(([key, group]) => under(["nodeGroups", key], selfManagedProblems(group, spec, siblings))),
+    ...Object.entries(nodeGroups).flatMap(([key, group]) =>
+      under(["nodeGroups", key], selfManagedProblems(group, spec, siblings)),
+    ),
     ...managed.flatMap(([key, group]) => {
       const [namesake] = managed.find(([, other]) => other.nodeGroupName === group.nodeGroupName) ?? [];
-      return under(["managedNodeGroups", key], [
-        ...managedProblems(group, spec, siblings),
-        ...when(Object.hasOwn(nodeGroups, key), [], `nodeGroups has a group named ${key} too. Rename one of them.`),
-        ...forbid(namesake !== key, group, ["nodeGroupName"], `is also the name of ${namesake}.`),
-      ]);
+      return under(
+        ["managedNodeGroups", key],
+        [
+          ...managedProblems(group, spec, siblings),
+          ...reject(Object.hasOwn(nodeGroups, key), [], `nodeGroups has a group named ${key} too. Rename one of them.`),
+          ...forbid(namesake !== key, group, ["nodeGroupName"], `is also the name of ${namesake}.`),
+        ],
+      );
     }),
   ];
 }
@@ -46,15 +60,31 @@ function computeProblems({ autoMode, fargate, bootstrapSelfManagedAddons }: EksC
   const { nodePools, nodeRoleArn } = autoMode?.computeConfig ?? {};
   return [
     ...selectors.flatMap(({ labels = {} }, index) =>
-      when(Object.keys(labels).length > 5, ["fargate", "selectors", index, "labels"], "A selector takes at most 5 labels."),
+      reject(
+        Object.keys(labels).length > 5,
+        ["fargate", "selectors", index, "labels"],
+        "A selector takes at most 5 labels.",
+      ),
     ),
-    ...under(["autoMode"], forbid(!autoMode?.enabled, autoMode ?? { computeConfig: undefined }, ["computeConfig"], "has no effect while Auto Mode is off.")),
-    ...when(
+    ...under(
+      ["autoMode"],
+      forbid(
+        !autoMode?.enabled,
+        autoMode ?? { computeConfig: undefined },
+        ["computeConfig"],
+        "has no effect while Auto Mode is off.",
+      ),
+    ),
+    ...reject(
       autoMode?.enabled && autoMode.createNodeRole === false && !nodeRoleArn && nodePools?.length !== 0,
       ["autoMode", "createNodeRole"],
       "The built-in node pools need a role. Give computeConfig.nodeRoleArn, or an empty list of nodePools.",
     ),
-    ...when(autoMode?.enabled && bootstrapSelfManagedAddons, ["bootstrapSelfManagedAddons"], "Auto Mode installs no self-managed add-ons."),
+    ...reject(
+      autoMode?.enabled && bootstrapSelfManagedAddons,
+      ["bootstrapSelfManagedAddons"],
+      "Auto Mode installs no self-managed add-ons.",
+    ),
   ];
 }
 
@@ -63,19 +93,29 @@ function addonProblems(spec: EksClusterSpec, siblings: Siblings): Problem[] {
   const switchedOff = (["corednsAddonOptions", "kubeProxyAddonOptions"] as const).flatMap((field) => {
     const options = spec[field];
     if (options?.enabled !== false) return [];
-    return under([field], forbid(true, options, ["version", "configurationValues"], "has no effect where enabled is false."));
+    return under(
+      [field],
+      forbid(true, options, ["version", "configurationValues"], "has no effect where enabled is false."),
+    );
   });
   return [
-    ...forbid(!hasVpcCni(spec), spec, ["vpcCniOptions"], "has no effect without the add-on. Set useDefaultVpcCni to false."),
+    ...forbid(
+      !hasVpcCni(spec),
+      spec,
+      ["vpcCniOptions"],
+      "has no effect without the add-on. Set useDefaultVpcCni to false.",
+    ),
     ...under(["vpcCniOptions"], cni ? exclusive(cni, "externalSnat", ["cniExternalSnat"]) : []),
     ...under(["vpcCniOptions"], cni ? exclusive(cni, "cniCustomNetworkCfg", ["customNetworkConfig"]) : []),
     ...switchedOff,
-    ...when(
+    ...reject(
       coredns && coredns.enabled !== false && !runsSystemPods(spec),
       ["corednsAddonOptions"],
       "CoreDNS would have nowhere to run. Add nodes, or a Fargate selector for kube-system.",
     ),
-    ...Object.entries(OWN_FIELD).flatMap(([name, field]) => when(addons[name], ["addons", name], `Configure ${name} with ${field}.`)),
+    ...Object.entries(OWN_FIELD).flatMap(([name, field]) =>
+      reject(addons[name], ["addons", name], `Configure ${name} with ${field}.`),
+    ),
     ...Object.entries(addons).flatMap(([name, addon]) => tagProblems(addon.tags, siblings, ["addons", name, "tags"])),
   ];
 }
@@ -84,7 +124,10 @@ export function clusterProblems(spec: EksClusterSpec, siblings: Siblings): Probl
   // The cluster's tags go on each of its parts, so they count toward each part's limit.
   const inherited = [...Object.keys(spec.tags ?? {}), ...ADDED_TAGS];
   const tooMany = tagCountProblems(inherited, siblings, spec.tags ? ["tags"] : []);
-  const forParts = { ...siblings, tags: { ...siblings.tags, ...Object.fromEntries(inherited.map((key) => [key, ""])) } };
+  const forParts = {
+    ...siblings,
+    tags: { ...siblings.tags, ...Object.fromEntries(inherited.map((key) => [key, ""])) },
+  };
   return [
     ...networkProblems(spec),
     ...accessProblems(spec, forParts),

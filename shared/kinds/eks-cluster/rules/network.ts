@@ -1,24 +1,20 @@
-import { BlockList, isIP } from "node:net";
+import { BlockList } from "node:net";
+import { parseCidr } from "../../common/cidr.ts";
+import { exclusive, forbid } from "../../common/field-rules.ts";
+import { isLiteral, reject, warn } from "../../common/problems.ts";
 import type { Problem } from "../../kind.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
 import { skipsSecurityGroups } from "../layout.ts";
-import { exclusive, forbid, isSettled, warnWhen, when } from "../../common/problems.ts";
 
 const PRIVATE_RANGES = new BlockList();
 PRIVATE_RANGES.addSubnet("10.0.0.0", 8);
 PRIVATE_RANGES.addSubnet("172.16.0.0", 12);
 PRIVATE_RANGES.addSubnet("192.168.0.0", 16);
 
-function parseCidr(text: string): { address: string; family: number; bits: number } | undefined {
-  const [, address = "", bits] = text.match(/^(.+)\/(\d{1,3})$/) ?? [];
-  const family = isIP(address);
-  return family && Number(bits) <= (family === 4 ? 32 : 128) ? { address, family, bits: Number(bits) } : undefined;
-}
-
 function isServiceRange(text: string): boolean {
   const cidr = parseCidr(text);
-  if (cidr?.family !== 4 || !PRIVATE_RANGES.check(cidr.address)) return false;
-  return cidr.bits >= (cidr.address.startsWith("192.") ? 16 : 12) && cidr.bits <= 24;
+  if (cidr?.family !== "ipv4" || cidr.hasHostBits) return false;
+  return PRIVATE_RANGES.check(text.replace(/\/.*/, "")) && cidr.prefix >= 12 && cidr.prefix <= 24;
 }
 
 function subnetProblems(spec: EksClusterSpec): Problem[] {
@@ -27,9 +23,17 @@ function subnetProblems(spec: EksClusterSpec): Problem[] {
   const fargateSubnets = typeof spec.fargate === "object" ? spec.fargate.subnetIds : undefined;
   return [
     ...exclusive(spec, "subnetIds", ["publicSubnetIds", "privateSubnetIds"]),
-    ...when(spec.vpcId && subnets.length === 0, ["vpcId"], "vpcId needs subnetIds, privateSubnetIds or publicSubnetIds."),
-    ...when(new Set(subnets).size === 1 && isSettled(subnets[0]), [field], "A cluster needs subnets in two zones or more."),
-    ...when(
+    ...reject(
+      spec.vpcId && subnets.length === 0,
+      ["vpcId"],
+      "vpcId needs subnetIds, privateSubnetIds or publicSubnetIds.",
+    ),
+    ...reject(
+      new Set(subnets).size === 1 && isLiteral(subnets[0]),
+      [field],
+      "A cluster needs subnets in two zones or more.",
+    ),
+    ...reject(
       spec.fargate && !(fargateSubnets ?? spec.privateSubnetIds ?? spec.subnetIds),
       ["fargate"],
       "Fargate runs pods only in private subnets. Give privateSubnetIds.",
@@ -41,12 +45,20 @@ function endpointProblems(spec: EksClusterSpec): Problem[] {
   const { endpointPublicAccess = true, endpointPrivateAccess, publicAccessCidrs = [] } = spec;
   const restricted = publicAccessCidrs.length > 0 && !publicAccessCidrs.includes("0.0.0.0/0");
   return [
-    ...when(!endpointPublicAccess && !endpointPrivateAccess, ["endpointPublicAccess"], "A cluster needs an endpoint. Set endpointPrivateAccess to true."),
+    ...reject(
+      !endpointPublicAccess && !endpointPrivateAccess,
+      ["endpointPublicAccess"],
+      "A cluster needs an endpoint. Set endpointPrivateAccess to true.",
+    ),
     ...forbid(!endpointPublicAccess, spec, ["publicAccessCidrs"], "cannot be set where endpointPublicAccess is false."),
     ...publicAccessCidrs.flatMap((cidr, index) =>
-      when(isSettled(cidr) && !parseCidr(cidr), ["publicAccessCidrs", index], "Give an address range, such as 203.0.113.0/24."),
+      reject(
+        isLiteral(cidr) && parseCidr(cidr)?.hasHostBits !== false,
+        ["publicAccessCidrs", index],
+        "Give a block by its first address, such as 203.0.113.0/24.",
+      ),
     ),
-    ...warnWhen(
+    ...warn(
       endpointPublicAccess && restricted && !endpointPrivateAccess,
       ["publicAccessCidrs"],
       "Nodes use the public endpoint too. List their outbound addresses, or set endpointPrivateAccess to true.",
@@ -61,12 +73,17 @@ export function networkProblems(spec: EksClusterSpec): Problem[] {
     ...subnetProblems(spec),
     ...endpointProblems(spec),
     ...forbid(spec.ipFamily === "ipv6", spec, ["kubernetesServiceIpAddressRange"], "is only for ipv4."),
-    ...when(
-      isSettled(range) && !isServiceRange(range),
+    ...reject(
+      isLiteral(range) && !isServiceRange(range),
       ["kubernetesServiceIpAddressRange"],
       "Give a range from /12 to /24 inside 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16.",
     ),
     ...forbid(skipped, spec, ["nodeSecurityGroupTags"], "has no effect where the default security groups are skipped."),
-    ...forbid(skipped || spec.clusterSecurityGroup, spec, ["clusterSecurityGroupTags"], "has no effect, as no such security group is made."),
+    ...forbid(
+      skipped || spec.clusterSecurityGroup,
+      spec,
+      ["clusterSecurityGroupTags"],
+      "has no effect, as no such security group is made.",
+    ),
   ];
 }

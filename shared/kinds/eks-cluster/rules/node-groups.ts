@@ -1,3 +1,5 @@
+import { exclusive, forbid, given, under } from "../../common/field-rules.ts";
+import { isLiteral, reject, warn } from "../../common/problems.ts";
 import { tagProblems } from "../../common/tags.ts";
 import type { Problem, Siblings } from "../../kind.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
@@ -11,7 +13,6 @@ import {
   minorOf,
   USER_DATA_FIELDS,
 } from "../layout.ts";
-import { exclusive, forbid, given, isSettled, under, warnWhen, when } from "../../common/problems.ts";
 
 type Group = SelfManagedGroup | ManagedGroup;
 
@@ -20,22 +21,37 @@ const LAST_MINOR_WITH_AL2 = 32;
 const SKEW = 3;
 
 function sizeProblems(sizes: { minSize?: number; maxSize?: number }, field: string, desired?: number): Problem[] {
-  const [min, max, wanted] = [sizes.minSize ?? DEFAULT_SIZE.min, sizes.maxSize ?? DEFAULT_SIZE.max, desired ?? DEFAULT_SIZE.desired];
+  const [min, max, wanted] = [
+    sizes.minSize ?? DEFAULT_SIZE.min,
+    sizes.maxSize ?? DEFAULT_SIZE.max,
+    desired ?? DEFAULT_SIZE.desired,
+  ];
   const show = (name: string, size: number, written?: number): string =>
     `${name} (${size}${written === undefined ? " by default" : ""})`;
   const [lowest, highest] = [show("minSize", min, sizes.minSize), show("maxSize", max, sizes.maxSize)];
-  if (min > max) return [{ path: [sizes.minSize === undefined ? "maxSize" : "minSize"], message: `${lowest} is above ${highest}.` }];
+  if (min > max)
+    return [{ path: [sizes.minSize === undefined ? "maxSize" : "minSize"], message: `${lowest} is above ${highest}.` }];
   const blamed = desired === undefined ? (wanted < min ? "minSize" : "maxSize") : field;
-  return when(wanted < min || wanted > max, [blamed], `${show(field, wanted, desired)} must be from ${lowest} to ${highest}.`);
+  return reject(
+    wanted < min || wanted > max,
+    [blamed],
+    `${show(field, wanted, desired)} must be from ${lowest} to ${highest}.`,
+  );
 }
 
 function versionProblems(group: Group, cluster: EksClusterSpec): Problem[] {
   const behind = minorOf(cluster.version) - minorOf(group.version);
   return [
-    ...when(behind < 0, ["version"], `Nodes cannot run a newer version than the cluster's ${cluster.version}.`),
-    ...when(behind > SKEW, ["version"], `Nodes can be at most ${SKEW} minor versions behind the cluster's ${cluster.version}.`),
-    ...when(
-      !group.amiId && operatingSystemOf(group) === "AL2" && minorOf(group.version ?? cluster.version) > LAST_MINOR_WITH_AL2,
+    ...reject(behind < 0, ["version"], `Nodes cannot run a newer version than the cluster's ${cluster.version}.`),
+    ...reject(
+      behind > SKEW,
+      ["version"],
+      `Nodes can be at most ${SKEW} minor versions behind the cluster's ${cluster.version}.`,
+    ),
+    ...reject(
+      !group.amiId &&
+        operatingSystemOf(group) === "AL2" &&
+        minorOf(group.version ?? cluster.version) > LAST_MINOR_WITH_AL2,
       [group.amiType ? "amiType" : "operatingSystem"],
       `AWS publishes no AL2 images after Kubernetes 1.${LAST_MINOR_WITH_AL2}. Use AL2023 or Bottlerocket.`,
     ),
@@ -45,20 +61,37 @@ function versionProblems(group: Group, cluster: EksClusterSpec): Problem[] {
 function imageProblems(group: Group, instanceTypes: string[], field: string): Problem[] {
   const os = operatingSystemOf(group);
   const family = familyOf(group.amiType);
-  const known = instanceTypes.filter(isSettled);
+  const known = instanceTypes.filter(isLiteral);
   const processors = new Set(known.map(isArm));
   const misfit = family && known.find((type) => isArm(type) !== family.arm);
   return [
-    ...when(group.amiId && group.gpu, ["gpu"], "gpu chooses an image, so it cannot be set together with amiId."),
+    ...reject(group.amiId && group.gpu, ["gpu"], "gpu chooses an image, so it cannot be set together with amiId."),
     ...forbid(group.amiId, group, ["version"], "has no effect with amiId, since the image decides the nodes' version."),
-    ...when(family && family.os !== os, ["operatingSystem"], `${group.amiType} is an image of ${family?.os}, not of ${os}.`),
-    ...when(group.gpu && family?.gpu === false, ["gpu"], `${group.amiType} has no GPU drivers.`),
-    ...when(processors.size > 1, [field], "One group cannot mix ARM and x86 instance types."),
-    ...when(processors.size === 1 && misfit, ["amiType"], `${group.amiType} does not run on the processor of ${misfit}.`),
-    ...when(group.gpu && !amiTypeOf(group, known), ["gpu"], `${os} has no image with GPU drivers for ARM. Use Bottlerocket, or give amiId.`),
+    ...reject(
+      family && family.os !== os,
+      ["operatingSystem"],
+      `${group.amiType} is an image of ${family?.os}, not of ${os}.`,
+    ),
+    ...reject(group.gpu && family?.gpu === false, ["gpu"], `${group.amiType} has no GPU drivers.`),
+    ...reject(processors.size > 1, [field], "One group cannot mix ARM and x86 instance types."),
+    ...reject(
+      processors.size === 1 && misfit,
+      ["amiType"],
+      `${group.amiType} does not run on the processor of ${misfit}.`,
+    ),
+    ...reject(
+      group.gpu && !amiTypeOf(group, known),
+      ["gpu"],
+      `${os} has no image with GPU drivers for ARM. Use Bottlerocket, or give amiId.`,
+    ),
     ...forbid(os !== "AL2", group, ["bootstrapExtraArgs"], `is only for AL2, and these nodes run ${os}.`),
     ...forbid(os !== "AL2023", group, ["nodeadmExtraOptions"], `is only for AL2023, and these nodes run ${os}.`),
-    ...forbid(os !== "Bottlerocket", group, ["bottlerocketSettings"], `is only for Bottlerocket, and these nodes run ${os}.`),
+    ...forbid(
+      os !== "Bottlerocket",
+      group,
+      ["bottlerocketSettings"],
+      `is only for Bottlerocket, and these nodes run ${os}.`,
+    ),
     ...forbid(os === "Bottlerocket", group, ["kubeletExtraArgs"], "is not for Bottlerocket. Use bottlerocketSettings."),
   ];
 }
@@ -75,14 +108,47 @@ export function selfManagedProblems(group: SelfManagedGroup, cluster: EksCluster
     ...versionProblems(group, cluster),
     ...exclusive(group, "nodePublicKey", ["keyName"]),
     ...exclusive(group, "nodeUserDataOverride", ["nodeUserData", "labels", "taints", ...USER_DATA_FIELDS]),
-    ...forbid(operatingSystemOf(group) === "Bottlerocket", group, ["nodeUserData"], "is not for Bottlerocket. Use bottlerocketSettings."),
-    ...forbid(volume !== "io1", group, ["nodeRootVolumeIops"], "needs nodeRootVolumeType io1: the EKS plugin refuses it for gp3 too."),
+    ...forbid(
+      operatingSystemOf(group) === "Bottlerocket",
+      group,
+      ["nodeUserData"],
+      "is not for Bottlerocket. Use bottlerocketSettings.",
+    ),
+    ...forbid(
+      volume !== "io1",
+      group,
+      ["nodeRootVolumeIops"],
+      "needs nodeRootVolumeType io1: the EKS plugin refuses it for gp3 too.",
+    ),
     ...forbid(volume !== "gp3", group, ["nodeRootVolumeThroughput"], "needs nodeRootVolumeType gp3."),
-    ...when(volume === "io1" && group.nodeRootVolumeIops === undefined, ["nodeRootVolumeType"], "An io1 volume needs nodeRootVolumeIops."),
-    ...forbid(group.clusterIngressRuleId === undefined, group, ["nodeSecurityGroupId"], "needs clusterIngressRuleId, the rule that admits it to the control plane."),
-    ...forbid(!group.nodeSecurityGroupId, group, ["clusterIngressRuleId"], "has no effect without nodeSecurityGroupId."),
-    ...forbid(cluster.nodeSecurityGroupTags, group, ["nodeSecurityGroupId"], "cannot be set where the cluster has nodeSecurityGroupTags."),
-    ...when(lacksRole(cluster) && !group.instanceProfileName, [], "With createInstanceRole false, nodes need instanceProfileName, or instanceRole on the cluster."),
+    ...reject(
+      volume === "io1" && group.nodeRootVolumeIops === undefined,
+      ["nodeRootVolumeType"],
+      "An io1 volume needs nodeRootVolumeIops.",
+    ),
+    ...forbid(
+      group.clusterIngressRuleId === undefined,
+      group,
+      ["nodeSecurityGroupId"],
+      "needs clusterIngressRuleId, the rule that admits it to the control plane.",
+    ),
+    ...forbid(
+      !group.nodeSecurityGroupId,
+      group,
+      ["clusterIngressRuleId"],
+      "has no effect without nodeSecurityGroupId.",
+    ),
+    ...forbid(
+      cluster.nodeSecurityGroupTags,
+      group,
+      ["nodeSecurityGroupId"],
+      "cannot be set where the cluster has nodeSecurityGroupTags.",
+    ),
+    ...reject(
+      lacksRole(cluster) && !group.instanceProfileName,
+      [],
+      "With createInstanceRole false, nodes need instanceProfileName, or instanceRole on the cluster.",
+    ),
     ...tagProblems(group.autoScalingGroupTags, siblings, ["autoScalingGroupTags"]),
     ...(group.launchTemplateTagSpecifications ?? []).flatMap(({ tags }, index) =>
       tagProblems(tags, siblings, ["launchTemplateTagSpecifications", index, "tags"]),
@@ -95,13 +161,31 @@ function launchTemplateProblems(group: ManagedGroup): Problem[] {
   const [cause] = given(group, LAUNCH_TEMPLATE_FIELDS);
   return [
     ...exclusive(group, "launchTemplate", [...LAUNCH_TEMPLATE_FIELDS, "remoteAccess", "diskSize"]),
-    ...when(launchTemplate && given(launchTemplate, ["id", "name"]).length !== 1, ["launchTemplate"], "Give exactly one of id and name."),
+    ...reject(
+      launchTemplate && given(launchTemplate, ["id", "name"]).length !== 1,
+      ["launchTemplate"],
+      "Give exactly one of id and name.",
+    ),
     ...forbid(cause, group, ["remoteAccess"], `cannot be set together with ${cause}, which needs a launch template.`),
     ...exclusive(group, "userData", USER_DATA_FIELDS),
     ...exclusive(group, "amiId", ["amiType"]),
-    ...forbid(hasOwnImage(group), group, ["releaseVersion"], "has no effect with amiId or custom user data. Use amiId to fix the image."),
-    ...when(group.enableEfaSupport && !group.placementGroupAvailabilityZone, ["enableEfaSupport"], "enableEfaSupport needs placementGroupAvailabilityZone."),
-    ...forbid(!group.enableEfaSupport, group, ["placementGroupAvailabilityZone"], "has no effect without enableEfaSupport."),
+    ...forbid(
+      hasOwnImage(group),
+      group,
+      ["releaseVersion"],
+      "has no effect with amiId or custom user data. Use amiId to fix the image.",
+    ),
+    ...reject(
+      group.enableEfaSupport && !group.placementGroupAvailabilityZone,
+      ["enableEfaSupport"],
+      "enableEfaSupport needs placementGroupAvailabilityZone.",
+    ),
+    ...forbid(
+      !group.enableEfaSupport,
+      group,
+      ["placementGroupAvailabilityZone"],
+      "has no effect without enableEfaSupport.",
+    ),
   ];
 }
 
@@ -113,10 +197,23 @@ export function managedProblems(group: ManagedGroup, cluster: EksClusterSpec, si
     ...imageProblems(group, instanceTypes, "instanceTypes"),
     ...versionProblems(group, cluster),
     ...launchTemplateProblems(group),
-    ...forbid(group.launchTemplate && !group.instanceTypes && !group.amiType, group, ["operatingSystem", "gpu"], "cannot select an image where the instance type is in a launch template. Give amiType."),
+    ...forbid(
+      group.launchTemplate && !group.instanceTypes && !group.amiType,
+      group,
+      ["operatingSystem", "gpu"],
+      "cannot select an image where the instance type is in a launch template. Give amiType.",
+    ),
     ...exclusive(group, "nodeGroupName", ["nodeGroupNamePrefix"]),
-    ...when(lacksRole(cluster) && !group.nodeRoleArn, [], "With createInstanceRole false, nodes need nodeRoleArn, or instanceRole on the cluster."),
-    ...warnWhen(remoteAccess && !remoteAccess.sourceSecurityGroupIds?.length, ["remoteAccess"], "Without sourceSecurityGroupIds, EKS opens port 22 of these nodes to everyone."),
+    ...reject(
+      lacksRole(cluster) && !group.nodeRoleArn,
+      [],
+      "With createInstanceRole false, nodes need nodeRoleArn, or instanceRole on the cluster.",
+    ),
+    ...warn(
+      remoteAccess && !remoteAccess.sourceSecurityGroupIds?.length,
+      ["remoteAccess"],
+      "Without sourceSecurityGroupIds, EKS opens port 22 of these nodes to everyone.",
+    ),
     ...tagProblems(group.tags, siblings),
   ];
 }
