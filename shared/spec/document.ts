@@ -155,13 +155,16 @@ export function checkDocument(root: Node): { spec?: Spec; issues: Issue[] } {
   const ordered = order.map((name) => [name, read.get(name) as ReadResource] as const).filter(([, { kind }]) => kind);
 
   const resources = Object.fromEntries(ordered.map(([name, resource]) => [name, written(resource)]));
-  const tags = tagsOf(top);
+  const ownTags = tagsOf(top);
+  const tagIssues = tagProblems(ownTags, { tags: {} });
+  // Each resource would report the same faults again.
+  const tags = tagIssues.length > 0 ? {} : ownTags;
   const whole = ordered.filter(([name, resource]) => !isMisshapen(resource) && !resources[name]?.partial);
   const parts = [top, ...read.values()];
   const issues = [
     ...parts.flatMap((part) => part.issues),
     ...parts.flatMap((part) => part.templates.flatMap(({ text, path }) => names.check(text, path))),
-    ...tagProblems(tags, { tags: {} }),
+    ...tagIssues,
     ...cycles.map((cycle) => cycleIssue(cycle, read)),
     ...whole.flatMap(([name]) => ruleIssues({ resources, tags }, name, whole.length === read.size)),
   ];

@@ -38,7 +38,7 @@ export class Names {
     const field = childOf(resource, steps[0] ?? "");
     // The keys of a field that is itself a reference are not known yet.
     const hasKey = (key: string): boolean =>
-      field?.type === "scalar" ? wholeReference(field.text) !== undefined : !!childOf(field, key);
+      field?.type === "scalar" ? field.text.startsWith("${") : !!childOf(field, key);
     return Object.entries(kindOf(resource)?.schema.attributes ?? {}).find(([pattern]) => {
       const wanted = pattern.split(".");
       return (

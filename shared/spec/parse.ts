@@ -14,7 +14,7 @@ import {
   type YAMLMap,
 } from "yaml";
 import type { Path } from "../kinds/kind.ts";
-import { MAX_DEPTH, MAX_TEXT, MAX_VALUES } from "./limits.ts";
+import { MAX_DEPTH, MAX_ERRORS, MAX_TEXT, MAX_VALUES } from "./limits.ts";
 import type { MapNode, Node, ScalarNode } from "./tree.ts";
 import { quoted } from "./wording.ts";
 
@@ -37,21 +37,42 @@ class Refusal extends Error {
 const TOO_DEEP = `The spec is nested more than ${MAX_DEPTH} levels deep.`;
 const TOO_MANY = `The spec has more than ${MAX_VALUES} values, counting what its aliases stand for.`;
 const CORE_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)$/;
-/** The most that a value needs: a key, a colon, itself, a closing bracket and a comma. */
-const TOKENS_PER_VALUE = 5;
-const FILLER = new Set(["space", "newline", "comment", "scalar"]);
+/** A value needs at most two of one of these (itself and its key), and at most one of any other type of token. */
+const TEXT_TOKENS = new Set([null, "single-quoted-scalar", "double-quoted-scalar", "scalar", "tag"]);
+const FILLER_TOKENS = new Set<string | null>(["space", "newline", "comment"]);
 
 /** Feeds the parser by hand, so that a file past the limits is refused before it is built. */
 function* tokensOf(text: string): Generator<CST.Token> {
   const parser = new Parser();
-  let count = 0;
+  const counts = new Map<string | null, number>();
+  let errors = 0;
   for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
-    if (!FILLER.has(CST.tokenType(lexeme) ?? "")) count += 1;
-    if (count > TOKENS_PER_VALUE * MAX_VALUES) throw new Refusal(parser.offset, TOO_MANY);
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === "error" && ++errors > MAX_ERRORS) return;
+    }
+    const type = CST.tokenType(lexeme);
+    const count = FILLER_TOKENS.has(type) ? 0 : (counts.get(type) ?? 0) + 1;
+    counts.set(type, count);
+    if (count > (TEXT_TOKENS.has(type) ? 2 : 1) * MAX_VALUES) throw new Refusal(parser.offset, TOO_MANY);
     if (parser.stack.length > MAX_DEPTH + 3) throw new Refusal(parser.offset, TOO_DEEP);
   }
   yield* parser.end();
+}
+
+type ErrorHandler = (source: unknown, code: string, message: string, isWarning?: boolean) => void;
+
+function newComposer(): Composer {
+  // The library's own check for duplicate keys takes quadratic time.
+  const composer = new Composer({ schema: "core", merge: false, uniqueKeys: false, resolveKnownTags: false });
+  // It makes an Error for every mistake, which for a megabyte of them takes many seconds, and has no option to stop.
+  const internals = composer as unknown as { onError: ErrorHandler };
+  const { onError } = internals;
+  let errors = 0;
+  internals.onError = (source, code, message, isWarning) => {
+    if (!isWarning && errors++ < MAX_ERRORS) onError(source, code, message);
+  };
+  return composer;
 }
 
 function syntaxFlaw(error: YAMLError, text: string): Flaw {
@@ -68,10 +89,8 @@ function syntaxFlaw(error: YAMLError, text: string): Flaw {
 const isBlank = (node: unknown): boolean => node === null || (isScalar(node) && !node.source && node.value === null);
 
 function onlyDocument(text: string): Document.Parsed {
-  // The library's own check for duplicate keys takes quadratic time.
-  const composer = new Composer({ schema: "core", merge: false, uniqueKeys: false, resolveKnownTags: false });
   let found: Document.Parsed | undefined;
-  for (const document of composer.compose(tokensOf(text))) {
+  for (const document of newComposer().compose(tokensOf(text))) {
     if (isBlank(document.contents) && document.errors.length === 0) continue;
     if (found?.errors.length) break;
     if (found)
