@@ -90,7 +90,7 @@ const isBlank = (node: unknown): boolean => node === null || (isScalar(node) && 
 
 function onlyDocument(text: string): Document.Parsed {
   let found: Document.Parsed | undefined;
-  for (const document of newComposer().compose(tokensOf(text))) {
+  for (const document of newComposer().compose(tokensOf(text), true)) {
     if (isBlank(document.contents) && document.errors.length === 0) continue;
     if (found?.errors.length) break;
     if (found)
