@@ -7,6 +7,8 @@ import { isOwned, type Owner } from "./names.ts";
 export interface Aftermath {
   /** Made by this stack, and missing from its state. */
   orphans: { pending: Entry; id: string }[];
+  /** Deleted already. Left to a refresh, an ECS service that is gone would hold it up for minutes. */
+  gone: Entry[];
   /** Logical names of resources that AWS is still working on. */
   busy: string[];
   /** Creates that may or may not have taken effect, where no look-up exists. */
@@ -19,7 +21,7 @@ export async function investigate(
   entries: readonly Entry[],
   { types, owner, aws }: { types: ResourceTypes; owner: Owner; aws: Aws },
 ): Promise<Aftermath> {
-  const aftermath: Aftermath = { orphans: [], busy: [], uncertain: [] };
+  const aftermath: Aftermath = { orphans: [], gone: [], busy: [], uncertain: [] };
   const managed = operations.filter(({ resource }) => isManaged(resource));
 
   for (const { type: operation, resource } of uniqBy(managed, ({ type, resource }) => `${type} ${resource.urn}`)) {
@@ -36,6 +38,7 @@ export async function investigate(
     );
     const known = new Set(others.map(({ id = "" }) => id));
     const found = await find(inputs, aws, known);
+    if (!found && naming && operation === "deleting") aftermath.gone.push(resource);
     if (!found || !isOwned(found.tags, owner, name)) continue;
 
     // A create that fails late still saves its resource, under an id that may be spelt differently from a look-up's.

@@ -50,14 +50,16 @@ export async function prepareState(stack: Stack, session: Session): Promise<Entr
     return { outcome: "waiting", why: "Giving AWS time to show what an interrupted call did." };
   }
 
-  const { orphans, busy, uncertain } = await investigate(pending, stored, { types: TYPES, owner, aws });
+  const { orphans, gone, busy, uncertain } = await investigate(pending, stored, { types: TYPES, owner, aws });
   if (busy.length > 0) return { outcome: "waiting", why: `AWS is still working on ${busy.join(", ")}.` };
-  let entries = orphans.reduce((current, orphan) => adopt(current, orphan.pending, orphan.id), stored);
+  const remaining = stored.filter((entry) => !gone.some(({ urn, id }) => urn === entry.urn && id === entry.id));
+  let entries = orphans.reduce((current, orphan) => adopt(current, orphan.pending, orphan.id), remaining);
   if (job.undoing && job.operation === "apply" && lastApplied) entries = restore(entries, lastApplied.inventory);
   entries = applyGuard(entries, guardFor(session, entries));
 
   if (pending.length > 0 || !isEqual(entries, stored)) await saveEntries(stack, checkpoint, entries);
   if (doubts.length > 0) await writeDoubts(session, []);
+  for (const { delete: replaced } of gone) if (!replaced) session.report({ type: "changed", change: "delete" });
   for (const { pending: adopted, id } of orphans) {
     console.log(`Adopted ${logicalNameOf(adopted.urn)} (${id}), which an interrupted create had made.`);
     session.report({ type: "changed", change: stored.some(({ urn }) => urn === adopted.urn) ? "replace" : "create" });
