@@ -18,7 +18,8 @@ export function fail(run: Run, cause: Cause, now: Date): Run {
   const timeoutSeconds = run.lastGoodTimeoutSeconds;
   if (run.rollback) return giveUp(run, cause);
   if (run.admitted?.absent) return giveUp(run, cause, "What is not deleted yet is still there; destroy it again");
-  if (timeoutSeconds === undefined) return giveUp(run, cause, `There is no earlier good version. ${STILL_THERE}`);
+  if (timeoutSeconds === undefined)
+    return giveUp(run, cause, `There is no earlier good version. ${run.touched ? STILL_THERE : "Nothing was changed"}`);
   if (!run.admitted?.rollout.rollback) return giveUp(run, cause, `rollout.rollback is off. ${STILL_THERE}`);
 
   const reason = sentence(shorten(cause.reason));

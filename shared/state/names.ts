@@ -12,6 +12,9 @@ export interface Owner {
 
 const HASH_LENGTH = 8;
 
+/** Beginnings that security groups and load balancers refuse. They are harmless without their dashes. */
+const RESERVED = /^(sg|internal)-/i;
+
 /** The `+` marks a part that the guard passes over, which must still be known once the spec no longer has it. */
 export function logicalName(resource: string, part?: string, routine = false): string {
   if (routine) return `${resource}+${part ?? ""}`;
@@ -45,7 +48,7 @@ export function physicalName(
 ): string {
   const hash = digest([install, stack, resource, identityOf(naming, inputs), replacedWith ?? {}], HASH_LENGTH);
   if (namePrefix !== undefined) return `${namePrefix.slice(0, naming.limit - HASH_LENGTH)}${hash}`;
-  const readable = `${naming.prefix ?? ""}${stack}-${resource}`.replace(/[^A-Za-z0-9]+/g, "-");
+  const readable = `${naming.prefix ?? ""}${stack}-${resource}`.replace(/[^A-Za-z0-9]+/g, "-").replace(RESERVED, "$1");
   return `${readable.slice(0, naming.limit - HASH_LENGTH - 1).replace(/-$/, "")}-${hash}`;
 }
 

@@ -31,7 +31,7 @@ export function complaintOf({ diagnosticEvent: event }: EngineEvent): Complaint 
 }
 
 function describe({ urn, message }: Complaint): string {
-  const cause = message.replace(/^(error: )?(\d+ errors? occurred: \* )?(\S+\.go:\d+: )?/, "");
+  const cause = message.replace(/^(error: )?(\d+ errors? occurred: \* )?(\S+\.go:\d+: )?(\S+ resource '[^']*': )?/, "");
   return urn && !urn.includes("pulumi:pulumi:Stack::") ? `${logicalNameOf(urn)}: ${cause}` : cause;
 }
 
