@@ -2,15 +2,14 @@ import { GetRoleCommand, GetRolePolicyCommand, IAMClient, paginateListAttachedRo
 import type { Aws } from "../../aws/clients.ts";
 import { unlessMissing } from "../../aws/errors.ts";
 import type { Found, Inputs, ResourceTypes } from "../resource-type.ts";
+import { tagMap } from "./tags.ts";
 
 const MISSING = "NoSuchEntityException";
 
 async function findRole({ name }: Inputs, aws: Aws): Promise<Found | undefined> {
   const call = aws.client(IAMClient).send(new GetRoleCommand({ RoleName: String(name) }));
   const role = (await unlessMissing(call, MISSING))?.Role;
-  return (
-    role && { id: String(name), tags: Object.fromEntries((role.Tags ?? []).map(({ Key, Value }) => [Key, Value])) }
-  );
+  return role && { id: String(name), tags: tagMap(role.Tags) };
 }
 
 async function findPolicy({ role, name }: Inputs, aws: Aws): Promise<Found | undefined> {

@@ -2,8 +2,8 @@ import { Role } from "@pulumi/aws/iam/role.js";
 import { RolePolicy } from "@pulumi/aws/iam/rolePolicy.js";
 import { RolePolicyAttachment } from "@pulumi/aws/iam/rolePolicyAttachment.js";
 import * as pulumi from "@pulumi/pulumi";
+import { digest } from "../../digest.ts";
 import type { Scope } from "../../program/scope.ts";
-import { fingerprint } from "./fingerprint.ts";
 
 export interface RoleRequest {
   part: string;
@@ -23,6 +23,7 @@ export interface MadeRole {
   arn: pulumi.Output<string>;
   /** The role itself, for a user that need not wait for the policies. */
   resource: Role;
+  policies: pulumi.Resource[];
 }
 
 /** IAM allows 10,240 characters for all inline policies of a role, so only smaller ones can exist twice. */
@@ -48,12 +49,12 @@ export function addRole(scope: Scope, request: RoleRequest): MadeRole {
   const role = scope.add(Role, { assumeRolePolicy: policyDocument([trust]), tags }, { part });
 
   const policies: pulumi.Resource[] = [...new Set(managedPolicyArns)].map((policyArn) =>
-    scope.add(RolePolicyAttachment, { role: role.name, policyArn }, { part: `${part}-${fingerprint(policyArn)}` }),
+    scope.add(RolePolicyAttachment, { role: role.name, policyArn }, { part: `${part}-${digest(policyArn, 8)}` }),
   );
   if (statements.length > 0) {
     const policy = policyDocument(statements);
-    const suffix = request.overlap && policy.length <= OVERLAP_LIMIT ? `-${fingerprint(statements)}` : "";
+    const suffix = request.overlap && policy.length <= OVERLAP_LIMIT ? `-${digest(statements, 8)}` : "";
     policies.push(scope.add(RolePolicy, { role: role.name, policy }, { part: `${part}-policy${suffix}` }));
   }
-  return { name: onceMade(role.name, policies), arn: onceMade(role.arn, policies), resource: role };
+  return { name: onceMade(role.name, policies), arn: onceMade(role.arn, policies), resource: role, policies };
 }

@@ -1,4 +1,8 @@
+import { ecsClusterPermissions } from "../ecs-cluster/permissions.ts";
+import { ecsServicePermissions } from "../ecs-service/permissions.ts";
+import { ecsTaskDefinitionPermissions } from "../ecs-task-definition/permissions.ts";
 import { eksClusterPermissions } from "../eks-cluster/permissions.ts";
+import { existingEcsServicePermissions } from "../existing-ecs-service/permissions.ts";
 import { harnessOrchestratorPermissions } from "../harness-orchestrator/permissions.ts";
 import { loadBalancerPermissions } from "../load-balancer/permissions.ts";
 import { networkPermissions } from "../network/permissions.ts";
@@ -7,7 +11,11 @@ import { securityGroupPermissions } from "../security-group/permissions.ts";
 import type { KindName } from "./schemas.ts";
 
 export const PERMISSIONS: Record<KindName, KindPermissions> = {
+  EcsCluster: ecsClusterPermissions,
+  EcsService: ecsServicePermissions,
+  EcsTaskDefinition: ecsTaskDefinitionPermissions,
   EksCluster: eksClusterPermissions,
+  ExistingEcsService: existingEcsServicePermissions,
   HarnessOrchestrator: harnessOrchestratorPermissions,
   LoadBalancer: loadBalancerPermissions,
   Network: networkPermissions,

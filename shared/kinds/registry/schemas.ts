@@ -1,4 +1,8 @@
+import { ecsClusterSchema } from "../ecs-cluster/schema.ts";
+import { ecsServiceSchema } from "../ecs-service/schema.ts";
+import { ecsTaskDefinitionSchema } from "../ecs-task-definition/schema.ts";
 import { eksClusterSchema } from "../eks-cluster/schema.ts";
+import { existingEcsServiceSchema } from "../existing-ecs-service/schema.ts";
 import { harnessOrchestratorSchema } from "../harness-orchestrator/schema.ts";
 import type { KindSchema } from "../kind.ts";
 import { loadBalancerSchema } from "../load-balancer/schema.ts";
@@ -6,7 +10,11 @@ import { networkSchema } from "../network/schema.ts";
 import { securityGroupSchema } from "../security-group/schema.ts";
 
 export const SCHEMAS = {
+  EcsCluster: ecsClusterSchema,
+  EcsService: ecsServiceSchema,
+  EcsTaskDefinition: ecsTaskDefinitionSchema,
   EksCluster: eksClusterSchema,
+  ExistingEcsService: existingEcsServiceSchema,
   HarnessOrchestrator: harnessOrchestratorSchema,
   LoadBalancer: loadBalancerSchema,
   Network: networkSchema,

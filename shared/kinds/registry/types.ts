@@ -1,3 +1,6 @@
+import { ECS_CLUSTER_TYPES } from "../ecs-cluster/types.ts";
+import { ECS_SERVICE_TYPES } from "../ecs-service/types.ts";
+import { ECS_TASK_DEFINITION_TYPES } from "../ecs-task-definition/types.ts";
 import { EKS_TYPES } from "../eks-cluster/types.ts";
 import { HARNESS_TYPES } from "../harness-orchestrator/types.ts";
 import { LOAD_BALANCER_TYPES } from "../load-balancer/types.ts";
@@ -7,7 +10,11 @@ import { SECURITY_GROUP_TYPES } from "../security-group/types.ts";
 import type { KindName } from "./schemas.ts";
 
 const TYPES_BY_KIND: Record<KindName, ResourceTypes> = {
+  EcsCluster: ECS_CLUSTER_TYPES,
+  EcsService: ECS_SERVICE_TYPES,
+  EcsTaskDefinition: ECS_TASK_DEFINITION_TYPES,
   EksCluster: EKS_TYPES,
+  ExistingEcsService: {},
   HarnessOrchestrator: HARNESS_TYPES,
   LoadBalancer: LOAD_BALANCER_TYPES,
   Network: NETWORK_TYPES,

@@ -6,10 +6,10 @@ import type { AccessEntryArgs } from "@pulumi/eks/types/input.js";
 import type * as pulumi from "@pulumi/pulumi";
 import { compact, keyBy, uniq } from "es-toolkit";
 import { unlessMissing } from "../../../aws/errors.ts";
+import { digest } from "../../../digest.ts";
 import { LandfallError } from "../../../errors.ts";
 import type { Scope } from "../../../program/scope.ts";
 import { isUnknown, UNKNOWN } from "../../../spec/unknown.ts";
-import { fingerprint } from "../../common/fingerprint.ts";
 import { addRole, awsPolicy, type MadeRole } from "../../common/role.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
 import { managedGroupsOf, selfManagedGroupsOf } from "../layout.ts";
@@ -33,7 +33,7 @@ function lastSegment(arn: string): string {
  * under the spec's key, renaming it would create it a second time. A stored format.
  */
 function keyOf(arn: string): string {
-  return `${lastSegment(arn)}-${fingerprint(arn)}`;
+  return `${lastSegment(arn)}-${digest(arn, 8)}`;
 }
 
 function addNodeRole(spec: EksClusterSpec, scope: Scope, part: string): MadeRole {

@@ -1,0 +1,107 @@
+import type { Deployment, Service } from "@aws-sdk/client-ecs";
+import pluralize from "pluralize";
+import type { Clock, Verdict } from "../health.ts";
+import { clause, lacksInstances, revisionOf, stoppedCauses, troubles } from "./causes.ts";
+import type { ServiceCheck, ServiceObservation } from "./check.ts";
+import { isSettled, olderTasks, pinned, standingOf } from "./identity.ts";
+import { targetShortfalls } from "./targets.ts";
+
+/** How long ECS may take to show an update. Its reads lag by seconds. */
+const LAG_MS = 60_000;
+
+type Reading = ServiceObservation & { service: Service };
+
+function verdict(status: Verdict["status"], ...clauses: string[]): Verdict {
+  return { status, message: clauses.join("; ") };
+}
+
+function judgeAbandoned(check: ServiceCheck, reading: Reading, id: string | undefined, primary: Deployment): Verdict {
+  const { taskDefinition: wanted } = check;
+  const to = primary.taskDefinition === wanted ? "the tasks from before" : revisionOf(primary.taskDefinition, wanted);
+  return verdict(
+    "failed",
+    `ECS rolled back from ${revisionOf(wanted)} to ${to}`,
+    ...stoppedCauses(reading.stoppedTasks, id, wanted),
+    ...troubles(reading.service, check.deployment?.createdAt ?? check.since),
+  );
+}
+
+function judgeEmpty(check: ServiceCheck, service: Service, deployment: Deployment): Verdict {
+  if (service.schedulingStrategy === "DAEMON") {
+    return verdict("pending", "the daemon has no instance to run on", ...troubles(service, deployment.createdAt));
+  }
+  return check.allowsZero
+    ? verdict("healthy", "0 of 0 tasks run, as the spec allows, so nothing was verified")
+    : verdict("pending", "the service's desired count is 0, which the spec does not ask for");
+}
+
+function judgeRollout(check: ServiceCheck, reading: Reading, deployment: Deployment): Verdict {
+  const { service, balancers } = reading;
+  const desired = service.desiredCount ?? 0;
+  const revision = revisionOf(deployment.taskDefinition);
+  const counts = `${deployment.runningCount ?? 0} of ${desired} ${desired === 1 ? "task runs" : "tasks run"} ${revision}`;
+  const stopped = stoppedCauses(reading.stoppedTasks, deployment.id);
+  const causes = [...stopped, ...troubles(service, deployment.createdAt)];
+
+  if (reading.instances === 0 && stopped.length === 0 && lacksInstances(service, deployment)) {
+    return verdict("pending", counts, "waiting for an instance to join the cluster", ...causes);
+  }
+  if (deployment.rolloutState === "FAILED") {
+    const reason = deployment.rolloutStateReason ? ` (${clause(deployment.rolloutStateReason)})` : "";
+    return verdict("failed", `the rollout of ${revision} failed${reason}`, ...causes);
+  }
+  const older = olderTasks(service, deployment);
+  if (desired === 0 && older === 0 && service.schedulingStrategy === "DAEMON")
+    return judgeEmpty(check, service, deployment);
+  if (!isSettled(service, deployment)) {
+    const waits = older > 0 ? [`${pluralize("older task", older, true)} still to stop`] : [];
+    const unfinished = older === 0 && deployment.runningCount === desired ? ["ECS has not completed the rollout"] : [];
+    return verdict("pending", counts, ...waits, ...unfinished, ...causes);
+  }
+  if (desired === 0) return judgeEmpty(check, service, deployment);
+  if (!service.loadBalancers?.length) return verdict("healthy", counts);
+  const lacks = balancers
+    ? targetShortfalls(balancers, desired, reading.runningTasks)
+    : ["its targets were not read yet"];
+  return lacks.length > 0
+    ? verdict("pending", counts, ...lacks)
+    : verdict("healthy", `${counts}, with healthy targets`);
+}
+
+export function judgeService(
+  check: ServiceCheck,
+  observation: ServiceObservation,
+  clock: Clock,
+): Verdict & { check?: ServiceCheck } {
+  const { service } = observation;
+  if (!service) return verdict("pending", "ECS does not show the service");
+  if (service.status !== "ACTIVE") return verdict("failed", `the service is ${service.status}: someone deleted it`);
+  const controller = service.deploymentController?.type ?? (service.taskSets?.length ? "EXTERNAL" : "ECS");
+  if (controller !== "ECS") {
+    return verdict(
+      "failed",
+      `the ${controller} controller rolls out this service, so it needs waitForSteadyState: false`,
+    );
+  }
+
+  const reading = { ...observation, service };
+  const standing = standingOf(check, service, clock.now.getTime() - clock.since.getTime() < LAG_MS);
+  if (standing.is === "stale")
+    return verdict("pending", `ECS does not show the deployment of ${revisionOf(check.taskDefinition)} yet`);
+  if (standing.is === "abandoned") return judgeAbandoned(check, reading, standing.id, standing.primary);
+  if (standing.is === "replaced") {
+    const { id, taskDefinition } = standing.primary;
+    return verdict(
+      "failed",
+      `someone else replaced the deployment of ${revisionOf(check.taskDefinition)} with ${id}, ` +
+        `which runs ${revisionOf(taskDefinition, check.taskDefinition)}`,
+    );
+  }
+
+  const { count, ...following } = pinned(check, standing.deployment);
+  const desired = service.desiredCount ?? 0;
+  if (count && (desired < count.min || desired > count.max) && standing.deployment.rolloutState !== "FAILED") {
+    return { ...verdict("pending", `ECS still shows the desired count ${desired}`), check: { ...following, count } };
+  }
+  return { ...judgeRollout(following, reading, standing.deployment), check: following };
+}

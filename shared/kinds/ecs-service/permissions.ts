@@ -1,0 +1,38 @@
+import { DEFAULT_VPC_ACTIONS } from "../common/default-vpc.ts";
+import { ecsTaskDefinitionPermissions } from "../ecs-task-definition/permissions.ts";
+import type { KindPermissions } from "../permissions.ts";
+import { securityGroupPermissions } from "../security-group/permissions.ts";
+
+export const ecsServicePermissions: KindPermissions = {
+  deploy: [
+    ...ecsTaskDefinitionPermissions.deploy,
+    ...securityGroupPermissions.deploy,
+    ...DEFAULT_VPC_ACTIONS,
+    "ecs:CreateService",
+    "ecs:DeleteService",
+    "ecs:UpdateService",
+    "application-autoscaling:DeleteScalingPolicy",
+    "application-autoscaling:DeregisterScalableTarget",
+    "application-autoscaling:DescribeScalableTargets",
+    "application-autoscaling:DescribeScalingPolicies",
+    "application-autoscaling:ListTagsForResource",
+    "application-autoscaling:PutScalingPolicy",
+    "application-autoscaling:RegisterScalableTarget",
+    "application-autoscaling:TagResource",
+    "application-autoscaling:UntagResource",
+    // Application Auto Scaling checks that its caller may keep a policy's alarms. It and ECS make their own roles.
+    "cloudwatch:DeleteAlarms",
+    "cloudwatch:DescribeAlarms",
+    "cloudwatch:PutMetricAlarm",
+    "iam:CreateServiceLinkedRole",
+  ],
+  read: [
+    "ecs:DescribeClusters",
+    "ecs:DescribeServices",
+    "ecs:DescribeTasks",
+    "ecs:ListTasks",
+    "elasticloadbalancing:DescribeInstanceHealth",
+    "elasticloadbalancing:DescribeTargetHealth",
+  ],
+  passesRolesTo: ["ecs-tasks.amazonaws.com", "ecs.amazonaws.com", "application-autoscaling.amazonaws.com"],
+};

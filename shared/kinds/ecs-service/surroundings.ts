@@ -1,0 +1,124 @@
+import { DescribeTaskDefinitionCommand, ECSClient, type Service, type TaskDefinition } from "@aws-sdk/client-ecs";
+import type * as pulumi from "@pulumi/pulumi";
+import { LandfallError } from "../../errors.ts";
+import type { Scope } from "../../program/scope.ts";
+import { isUnknown, UNKNOWN } from "../../spec/unknown.ts";
+import { defaultVpc, vpcOfSubnet } from "../common/default-vpc.ts";
+import { withProviderNames } from "../ecs-cluster/capacity.ts";
+import { describeCluster } from "../ecs-cluster/describe.ts";
+import { nameIn } from "../ecs-cluster/fields.ts";
+import type { ClusterSpec } from "../ecs-cluster/schema.ts";
+import type { TaskDefinitionSpec } from "../ecs-task-definition/definition-schema.ts";
+import { addTask, type MadeTask } from "../ecs-task-definition/resources.ts";
+import { type Launch, readTask } from "../ecs-task-definition/task.ts";
+import type { Inputs } from "../resource-type.ts";
+import { addClosedGroup } from "../security-group/resources.ts";
+import { launchOf, launchTypeOf, sibling, writtenService } from "./launch.ts";
+import type { ServiceSpec } from "./schema.ts";
+import type { Settings } from "./settings.ts";
+
+export interface ServiceTask {
+  arn: pulumi.Input<string>;
+  networkMode: string;
+  attributes: MadeTask["attributes"];
+}
+
+export interface Network {
+  subnets: string[];
+  securityGroups: pulumi.Input<string>[];
+  assignPublicIp: boolean;
+}
+
+/** The resource of this spec that one of the service's fields refers to. */
+function dependency<Spec>(
+  field: "cluster" | "taskDefinition",
+  kind: string,
+  scope: Scope,
+): { spec: Spec; attributes: Inputs } | undefined {
+  const resource = sibling(writtenService(scope.siblings)[field], kind, scope.siblings);
+  return resource && (scope.dependency(resource.name) as { spec: Spec; attributes: Inputs } | undefined);
+}
+
+/** Where tasks will run: what the spec says, or else what the service keeps, or else the cluster's default. */
+export async function findLaunch(
+  spec: ServiceSpec,
+  cluster: string,
+  live: Service | undefined,
+  scope: Scope,
+): Promise<Launch> {
+  const kept = live && (launchTypeOf(live.capacityProviderStrategy) ?? (live.launchType as Launch["type"]));
+  const written = launchOf(writtenService(scope.siblings), scope.siblings);
+  const type = spec.launchType ?? launchTypeOf(spec.capacityProviderStrategies) ?? kept ?? written.type;
+  if (live || isUnknown(cluster) || dependency("cluster", "EcsCluster", scope)) return { type, os: spec.os };
+  // The provider would retry for four minutes before it reported a missing cluster.
+  const found = await describeCluster(scope.aws, cluster);
+  if (!found) {
+    const remedy = "add an EcsCluster to the spec and give its ARN as cluster, or name one that exists";
+    throw new LandfallError("Unresolved", `The cluster ${nameIn(cluster)} of ${scope.name} does not exist: ${remedy}.`);
+  }
+  return { type: type ?? launchTypeOf(found.defaultCapacityProviderStrategy), os: spec.os };
+}
+
+/** Undefined keeps the live strategy. A launch type removes it. */
+export function strategyOf(spec: ServiceSpec, scope: Scope): Settings["capacityProviderStrategies"] {
+  if (!spec.capacityProviderStrategies) return spec.launchType ? [] : undefined;
+  const names = dependency("cluster", "EcsCluster", scope)?.attributes.capacityProviderNames as Record<string, string>;
+  const written = writtenService(scope.siblings).capacityProviderStrategies;
+  return withProviderNames(
+    spec.capacityProviderStrategies,
+    written,
+    scope.siblings,
+    (group) => names?.[group] ?? UNKNOWN,
+  );
+}
+
+async function describeDefinition(id: string, scope: Scope): Promise<Partial<TaskDefinition>> {
+  if (isUnknown(id)) return { networkMode: "awsvpc" };
+  const command = new DescribeTaskDefinitionCommand({ taskDefinition: scope.resolved("taskDefinition", id) ?? id });
+  return (await scope.aws.client(ECSClient).send(command)).taskDefinition ?? {};
+}
+
+async function existingTask(id: string, scope: Scope): Promise<ServiceTask> {
+  const shared = dependency<TaskDefinitionSpec>("taskDefinition", "EcsTaskDefinition", scope);
+  if (shared) {
+    const { arn, logGroupName, taskRoleArn, executionRoleArn } = shared.attributes as ServiceTask["attributes"] & {
+      arn: string;
+    };
+    return {
+      arn,
+      networkMode: readTask(shared.spec).networkMode,
+      attributes: { logGroupName, taskRoleArn, executionRoleArn },
+    };
+  }
+  const {
+    taskDefinitionArn = id,
+    networkMode = "bridge",
+    taskRoleArn = "",
+    executionRoleArn = "",
+  } = await describeDefinition(id, scope);
+  return { arn: taskDefinitionArn, networkMode, attributes: { logGroupName: "", taskRoleArn, executionRoleArn } };
+}
+
+export async function taskOf(spec: ServiceSpec, launch: Launch, scope: Scope): Promise<ServiceTask> {
+  if (typeof spec.taskDefinition === "string") return existingTask(spec.taskDefinition, scope);
+  const task = readTask(spec.taskDefinition);
+  const sidecarLogs = spec.serviceConnectConfiguration?.logConfiguration;
+  const { arn, attributes } = addTask(task, scope, { part: "task", launch, sidecarLogs });
+  return { arn, attributes, networkMode: task.networkMode };
+}
+
+async function vpcOf(subnet: string | undefined, scope: Scope): Promise<string> {
+  if (subnet === undefined) return (await defaultVpc(scope.aws)).vpcId;
+  return isUnknown(subnet) ? UNKNOWN : vpcOfSubnet(scope.aws, subnet);
+}
+
+export async function networkOf(spec: ServiceSpec, launch: Launch, scope: Scope): Promise<Network> {
+  const named = spec.securityGroups ?? dependency<ClusterSpec>("cluster", "EcsCluster", scope)?.spec.securityGroups;
+  return {
+    subnets: spec.subnets ?? (await defaultVpc(scope.aws)).subnetIds,
+    // The VPC's default group, which ECS would take, admits all of its members.
+    securityGroups: named?.length ? named : [(await addClosedGroup(scope, await vpcOf(spec.subnets?.[0], scope))).id],
+    // The default VPC has no NAT, so without an address a Fargate task could not pull its image.
+    assignPublicIp: spec.assignPublicIp ?? (launch.type === "FARGATE" && !spec.subnets),
+  };
+}

@@ -1,0 +1,51 @@
+import {
+  ApplicationAutoScalingClient,
+  DescribeScalableTargetsCommand,
+  DescribeScalingPoliciesCommand,
+  ListTagsForResourceCommand,
+} from "@aws-sdk/client-application-auto-scaling";
+import type { Aws } from "../../aws/clients.ts";
+import { describeService } from "../ecs-cluster/describe.ts";
+import { ecsTagMap, nameIn } from "../ecs-cluster/fields.ts";
+import type { Found, Inputs, ResourceTypes } from "../resource-type.ts";
+
+export const SERVICE = "aws:ecs/service:Service";
+export const SCALING_TARGET = "aws:appautoscaling/target:Target";
+export const DIMENSION = "ecs:service:DesiredCount";
+
+async function findService({ cluster = "default", name }: Inputs, aws: Aws): Promise<Found | undefined> {
+  const service = await describeService(aws, String(cluster), String(name));
+  const id = `${nameIn(String(cluster))}/${name}`;
+  return service && { id, tags: ecsTagMap(service.tags), deleting: service.status === "DRAINING" };
+}
+
+async function findTarget({ resourceId }: Inputs, aws: Aws): Promise<Found | undefined> {
+  const client = aws.client(ApplicationAutoScalingClient);
+  const command = new DescribeScalableTargetsCommand({ ServiceNamespace: "ecs", ResourceIds: [String(resourceId)] });
+  const ResourceARN = (await client.send(command)).ScalableTargets?.[0]?.ScalableTargetARN;
+  if (!ResourceARN) return undefined;
+  const { Tags = {} } = await client.send(new ListTagsForResourceCommand({ ResourceARN }));
+  return { id: `ecs/${resourceId}/${DIMENSION}`, tags: Tags };
+}
+
+async function findPolicy({ resourceId, name }: Inputs, aws: Aws): Promise<Found | undefined> {
+  const input = { ServiceNamespace: "ecs" as const, ResourceId: String(resourceId), PolicyNames: [String(name)] };
+  const { ScalingPolicies } = await aws
+    .client(ApplicationAutoScalingClient)
+    .send(new DescribeScalingPoliciesCommand(input));
+  return ScalingPolicies?.length ? { id: `ecs/${resourceId}/${DIMENSION}/${name}` } : undefined;
+}
+
+export const ECS_SERVICE_TYPES: ResourceTypes = {
+  [SERVICE]: {
+    tags: "map",
+    naming: { field: "name", limit: 255, replacedBy: ["cluster", "iamRole", "launchType", "schedulingStrategy"] },
+    find: findService,
+  },
+  [SCALING_TARGET]: { routine: true, tags: "map", find: findTarget },
+  "aws:appautoscaling/policy:Policy": {
+    routine: true,
+    naming: { field: "name", limit: 255, replacedBy: ["resourceId"] },
+    find: findPolicy,
+  },
+};

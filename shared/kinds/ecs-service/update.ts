@@ -1,0 +1,152 @@
+import { clamp, isPlainObject, mapValues, omit, pickBy } from "es-toolkit";
+import { digest } from "../../digest.ts";
+import type { Scope } from "../../program/scope.ts";
+import type { ServiceCheck } from "./check.ts";
+import { primaryOf, timeOf } from "./identity.ts";
+import { isRolledOutByEcs, startingCount } from "./launch.ts";
+import type { ServiceSpec } from "./schema.ts";
+import type { Before, Settings } from "./settings.ts";
+
+export interface Pass extends Pick<Scope, "force" | "startedAt" | "rollingBack"> {
+  before: Before | undefined;
+  /** The state has a scalable target for the service. */
+  wasAutoScaled: boolean;
+}
+
+/** A change to one of these starts an ECS deployment. The provider reads the first group back as it was given. */
+const READ_BACK = ["networkConfiguration", "loadBalancers", "serviceRegistries", "vpcLatticeConfigurations"] as const;
+const FILLED_IN = ["platformVersion", "serviceConnectConfiguration", "volumeConfiguration"] as const;
+
+/** Without what the provider adds or ignores: empty values, the engine's notes, and the order of lists. */
+function essence(value: unknown): unknown {
+  if (Array.isArray(value)) return value.length > 0 ? value.map((item) => digest(essence(item), 16)).sort() : undefined;
+  if (!isPlainObject(value)) return value || undefined;
+  const kept = pickBy(mapValues(value, essence), (item, key) => item !== undefined && !String(key).startsWith("__"));
+  return Object.keys(kept).length > 0 ? kept : undefined;
+}
+
+function differs(a: unknown, b: unknown): boolean {
+  return digest(essence(a), 16) !== digest(essence(b), 16);
+}
+
+/** The count to give the provider. While autoscaling owns it, it only matters to a new or replacing service. */
+export function desiredCountOf(spec: ServiceSpec, liveCount: number | undefined): number | undefined {
+  if (spec.schedulingStrategy === "DAEMON") return undefined;
+  const { autoScaling: range } = spec;
+  return range ? clamp(liveCount ?? startingCount(spec), range.minCapacity, range.maxCapacity) : startingCount(spec);
+}
+
+/** The inputs that something else owns once the service exists. */
+export function ownedElsewhere(spec: ServiceSpec, settings: Settings, returning: boolean): string[] {
+  const count = spec.autoScaling ? ["desiredCount"] : [];
+  if (!isRolledOutByEcs(spec)) {
+    return [
+      ...count,
+      "taskDefinition",
+      "loadBalancers",
+      "networkConfiguration",
+      "platformVersion",
+      "launchType",
+      "capacityProviderStrategies",
+    ];
+  }
+  return [
+    ...count,
+    ...(settings.capacityProviderStrategies ? [] : ["capacityProviderStrategies"]),
+    ...(returning ? ["launchType"] : []),
+  ];
+}
+
+function changesStrategy({ capacityProviderStrategies: wanted }: Settings, { outputs }: Before): boolean {
+  return wanted !== undefined && differs(wanted, outputs.capacityProviderStrategies);
+}
+
+function changesTasks(settings: Settings, { inputs, outputs }: Before): boolean {
+  return (
+    READ_BACK.some((field) => differs(settings[field], outputs[field])) ||
+    FILLED_IN.some((field) => differs(settings[field], inputs[field]))
+  );
+}
+
+function movesCount(spec: ServiceSpec, { outputs }: Before): boolean {
+  return spec.schedulingStrategy !== "DAEMON" && !spec.autoScaling && outputs.desiredCount !== startingCount(spec);
+}
+
+/** A forced redeploy whose tasks are still those from before it. */
+function awaitsRestart({ before, force, startedAt }: Pass): boolean {
+  const primary = primaryOf(before?.live);
+  return Boolean(force && primary && timeOf(primary.createdAt) < timeOf(startedAt));
+}
+
+function storedTriggers({ before }: Pass): Record<string, string | undefined> {
+  return (before?.inputs.triggers ?? {}) as Record<string, string>;
+}
+
+/**
+ * While `forceNewDeployment` is set, every update restarts the tasks, and unsetting it is itself an update. So it
+ * stays set for as long as nothing else changes, which `triggers.settings` tells, and goes with the next change.
+ */
+export function restartInputs(
+  spec: ServiceSpec,
+  settings: Settings,
+  pass: Pass,
+): Pick<Settings, "forceNewDeployment" | "triggers"> {
+  if (!isRolledOutByEcs(spec)) return {};
+  const { before } = pass;
+  const stored = storedTriggers(pass);
+  const current = digest(essence(omit(settings, spec.autoScaling ? ["tags", "desiredCount"] : ["tags"])), 16);
+  const hasDrifted = before && (movesCount(spec, before) || changesTasks(settings, before));
+  const stays = before?.inputs.forceNewDeployment && stored.settings === current && !hasDrifted;
+  const restarts = awaitsRestart(pass);
+  if (!(spec.forceNewDeployment || restarts || stays || (before && changesStrategy(settings, before)))) return {};
+  const restart = restarts ? pass.force : stored.restart;
+  return { forceNewDeployment: true, triggers: { settings: current, ...(restart && { restart }) } };
+}
+
+/** Whether this pass starts an ECS deployment. */
+function startsDeployment(spec: ServiceSpec, settings: Settings, pass: Pass, before: Before): "yes" | "likely" | "no" {
+  const { triggers } = restartInputs(spec, settings, pass);
+  const revisions = [before.outputs.taskDefinition, primaryOf(before.live)?.taskDefinition];
+  if (awaitsRestart(pass) && storedTriggers(pass).restart !== pass.force) return "yes";
+  if (!revisions.includes(settings.taskDefinition) || changesStrategy(settings, before)) return "yes";
+  return changesTasks(settings, before) || (triggers && differs(triggers, before.inputs.triggers)) ? "likely" : "no";
+}
+
+/** The provider sends a count only if it differs from the state, which does not follow what others set. */
+function countChange(spec: ServiceSpec, pass: Pass, before: Before): Pick<ServiceCheck, "count"> & { set?: number } {
+  if (spec.schedulingStrategy === "DAEMON") return {};
+  if (spec.autoScaling) return { count: { min: spec.autoScaling.minCapacity, max: spec.autoScaling.maxCapacity } };
+  const wanted = startingCount(spec);
+  const count = { min: wanted, max: wanted };
+  // With no tasks nothing could be verified, so a service that someone scaled to zero returns to the spec too.
+  if (pass.wasAutoScaled || (before.live?.desiredCount === 0 && wanted > 0)) return { count, set: wanted };
+  return movesCount(spec, before) ? { count } : {};
+}
+
+export function checkOf(
+  spec: ServiceSpec,
+  settings: Settings,
+  pass: Pass,
+  where: Pick<ServiceCheck, "cluster" | "service">,
+): ServiceCheck {
+  const { before, startedAt } = pass;
+  const allowsZero = (spec.autoScaling?.minCapacity ?? spec.desiredCount) === 0;
+  const check = { ...where, taskDefinition: settings.taskDefinition, since: startedAt, allowsZero };
+  const id = primaryOf(before?.live)?.id;
+  if (!before?.live || !id) return check;
+
+  const starts = startsDeployment(spec, settings, pass, before);
+  // If this pass starts nothing, an earlier one of this deployment may have, and what ECS has reported since counts.
+  const past = starts !== "no" || pass.rollingBack ? (before.live.events ?? []) : [];
+  const certain = starts === "yes" || awaitsRestart(pass);
+  const { count, set } = countChange(spec, pass, before);
+  const hooks = before.live.deploymentConfiguration?.lifecycleHooks;
+  const removeHooks = Boolean(hooks?.length) && !spec.deploymentConfiguration?.lifecycleHooks?.length;
+  return {
+    ...check,
+    since: new Date(Math.max(timeOf(startedAt), ...past.map(({ createdAt }) => timeOf(createdAt)))).toISOString(),
+    ...((certain || starts === "likely") && { replaces: { id, certain } }),
+    ...(count && { count }),
+    ...((set !== undefined || removeHooks) && { mend: { desiredCount: set, removeHooks } }),
+  };
+}

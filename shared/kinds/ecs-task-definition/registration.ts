@@ -1,0 +1,81 @@
+import type { TaskDefinitionArgs } from "@pulumi/aws/ecs/taskDefinition.js";
+import { sortBy } from "es-toolkit";
+import { digest } from "../../digest.ts";
+import type { Scope } from "../../program/scope.ts";
+import type { ContainerSpec } from "./container-schema.ts";
+import { type Container, type Launch, pairList, parametersOf, secretList, type Task } from "./task.ts";
+
+/** ECS reads a parameter only when a task starts. This label makes a new version a new revision. */
+const VERSIONS_LABEL = "landfall.parameter-versions";
+
+export interface LogGroupAddress {
+  name: string;
+  region: string;
+}
+
+/** A container as ECS takes it. */
+export function containerDefinition(
+  container: Container,
+  logGroup: LogGroupAddress | undefined,
+  scope: Pick<Scope, "resolved">,
+): ContainerSpec {
+  const { name, spec } = container;
+  const versions = Object.fromEntries(
+    parametersOf(container).map(({ id }) => [id, scope.resolved("parameterVersion", id)]),
+  );
+  const options = logGroup && {
+    "awslogs-group": logGroup.name,
+    "awslogs-region": logGroup.region,
+    "awslogs-stream-prefix": name,
+  };
+  return {
+    ...spec,
+    name,
+    image: scope.resolved("image", spec.image) ?? spec.image,
+    essential: spec.essential ?? true,
+    environment: spec.environment && sortBy(pairList(spec.environment), ["name"]),
+    secrets: spec.secrets && sortBy(secretList(spec), ["name"]),
+    logConfiguration: spec.logConfiguration ?? (options && { logDriver: "awslogs", options }),
+    dockerLabels: Object.values(versions).some(Boolean)
+      ? { ...spec.dockerLabels, [VERSIONS_LABEL]: digest(versions, 12) }
+      : spec.dockerLabels,
+  };
+}
+
+/** The provider's inputs, apart from the containers and the roles. */
+export function registration(task: Task, launch: Launch): Partial<TaskDefinitionArgs> {
+  const { fields } = task;
+  const { ephemeralStorage: storage, proxyConfiguration: proxy } = fields;
+  const windows = task.windows || launch.os === "windows";
+  const sizeInGib = storage?.sizeInGib ?? storage?.sizeInGiB;
+  return {
+    family: fields.family,
+    cpu: task.cpu?.toString(),
+    memory: task.memory?.toString(),
+    // Windows has no bridge: its default mode is chosen by naming none.
+    networkMode: windows && task.networkMode === "bridge" ? fields.networkMode : task.networkMode,
+    requiresCompatibilities:
+      fields.requiresCompatibilities ?? (launch.type && launch.type !== "EC2" ? [launch.type] : undefined),
+    runtimePlatform:
+      windows && launch.type === "FARGATE"
+        ? { operatingSystemFamily: "WINDOWS_SERVER_2022_CORE", ...fields.runtimePlatform }
+        : fields.runtimePlatform,
+    volumes: fields.volumes?.map(({ host, configuredAtLaunch, ...volume }) => ({
+      hostPath: host?.sourcePath,
+      configureAtLaunch: configuredAtLaunch,
+      ...volume,
+    })),
+    placementConstraints: fields.placementConstraints,
+    proxyConfiguration: proxy && {
+      ...proxy,
+      properties: Object.fromEntries(pairList(proxy.properties).map(({ name, value }) => [name, value])),
+    },
+    ephemeralStorage: sizeInGib === undefined ? undefined : { sizeInGib },
+    pidMode: fields.pidMode,
+    ipcMode: fields.ipcMode,
+    enableFaultInjection: fields.enableFaultInjection,
+    tags: task.tags,
+    // A rollback, by ECS or by Landfall, needs the old revisions.
+    skipDestroy: true,
+  };
+}
