@@ -80,6 +80,24 @@ following("destroy", "delete every resource of a stack")
   .option("--yes", "confirm it")
   .action(async (stack, options) => (await import("./commands/destroy.ts")).destroy(stack, options));
 
+function installing(name: string, description: string): Command {
+  return reporting(name, description)
+    .option("--settings <file>", "install settings in YAML or JSON (default: those of the last install)")
+    .addOption(new Option("--name <name>", "which of several installs in the region").conflicts("settings"))
+    .option("--target-account", "only the roles and rules of the target account that the credentials are for")
+    .option("--unlock", "clear the lock of an install that was killed");
+}
+
+installing("install", "put Landfall into an AWS account, or upgrade it")
+  .addOption(new Option("--preview", "show what would change, and change nothing").conflicts("unlock"))
+  .option("--image <uri>", "use this image in ECR for the apply function, and build none")
+  .addOption(new Option("--stage <folder>", "only write the image's build context").conflicts(["preview", "image"]))
+  .action(async (options) => (await import("./commands/install.ts")).install(options));
+
+installing("uninstall", "take Landfall out, and keep its buckets, its key and every stack")
+  .option("--yes", "confirm it")
+  .action(async (options) => (await import("./commands/uninstall.ts")).uninstall(options));
+
 const local = program.command("local").description("run Landfall and an emulated AWS on this machine");
 const cloudFolder = new Option("--dir <folder>", "where the cloud keeps its files").default(".landfall");
 

@@ -41,6 +41,7 @@ export interface Layout extends Place {
   stateBucket: string;
   busArn: string;
   stateMachineArn: string;
+  executionsArn: string;
   failureTopicArn: string | undefined;
   targets: TargetLayout[];
   arn(service: string, resource: string, place?: Place): string;
@@ -91,6 +92,7 @@ export function layoutOf(settings: InstallSettings, partition: string, accountId
     stateBucket: `${base}-state-${accountId}-${region}`,
     busArn: arn("events", `event-bus/${base}`),
     stateMachineArn: arn("states", `stateMachine:${base}`),
+    executionsArn: arn("states", `execution:${base}:*`),
     failureTopicArn: settings.notifications && arn("sns", `${base}-failures`),
     targets,
     arn,

@@ -1,3 +1,5 @@
+import { EVENT_SOURCE, REDEPLOY_REQUESTED, STATE_CHANGE } from "../shared/deployment/events.ts";
+
 /** Events of a target's account that may redeploy a stack. */
 export const TARGET_EVENTS = {
   images: {
@@ -8,12 +10,12 @@ export const TARGET_EVENTS = {
   parameters: { source: ["aws.ssm"], "detail-type": ["Parameter Store Change"] },
 };
 
-export const REDEPLOY_REQUESTS = { "detail-type": ["Redeploy Requested"] };
+export const REDEPLOY_REQUESTS = { "detail-type": [REDEPLOY_REQUESTED] };
 
 /** The endings after which a stack may have new outputs. */
 export const OUTPUT_CHANGES = {
-  source: ["landfall"],
-  "detail-type": ["Deployment State Change"],
+  source: [EVENT_SOURCE],
+  "detail-type": [STATE_CHANGE],
   detail: { status: ["SUCCEEDED", "ROLLED_BACK"] },
 };
 

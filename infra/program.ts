@@ -8,7 +8,7 @@ import { addForwarding, forwardingPlaces } from "./forwarding.ts";
 import { addFunctions } from "./functions.ts";
 import { addPolicy } from "./identity.ts";
 import { type Layout, OWN_TAG, type Place } from "./layout.ts";
-import { uploaderStatements, viewerStatements } from "./policies/people.ts";
+import { operatorStatements, uploaderStatements, viewerStatements } from "./policies/people.ts";
 import { addBus, addRules } from "./rules.ts";
 import { addStorage } from "./storage.ts";
 import { addBoundary, addTargetRoles } from "./targets.ts";
@@ -78,6 +78,7 @@ function addHome({ layout, imageUri, workDir, keptOnly }: ProgramInputs, options
   );
 
   addPolicy(layout.policy("viewer"), viewerStatements(layout), options);
+  addPolicy(layout.policy("operator"), operatorStatements(layout), options);
   for (const target of layout.targets) {
     addPolicy(layout.policy(`uploader-${target.slug}`), uploaderStatements(layout, target), options);
   }

@@ -3,9 +3,9 @@ import { allow, type Own, type Statement, stateAccess } from "../access.ts";
 export function permissions(own: Own): Statement[] {
   return [
     ...stateAccess(own, {
-      read: [".pulumi", "logs", "stacks", "records", "releases", "doubts", "plans", "open", "subscriptions"],
-      write: [".pulumi", "logs", "stacks", "records", "releases", "doubts", "plans", "open", "subscriptions"],
-      delete: [".pulumi", "logs", "stacks", "records", "releases", "doubts", "plans", "open", "subscriptions"],
+      read: [".pulumi", "doubts", "stacks", "releases", "plans", "records"],
+      write: [".pulumi", "doubts", "stacks", "releases", "plans", "records", "logs", "open"],
+      delete: [".pulumi", "doubts"],
     }),
     allow(["states:DescribeExecution"], [own.executions]),
     allow(["states:StartExecution"], [own.stateMachine]),

@@ -3,9 +3,9 @@ import { allow, notifyFailures, type Own, type Statement, stateAccess } from "..
 export function permissions(own: Own): Statement[] {
   return [
     ...stateAccess(own, {
-      read: ["stacks", "records", "releases", "plans", "open", "subscriptions"],
-      write: ["stacks", "records", "releases", "plans", "open", "subscriptions"],
-      delete: ["stacks", "records", "releases", "plans", "open", "subscriptions"],
+      read: ["stacks", "records", "releases"],
+      write: ["stacks", "records", "plans", "open"],
+      delete: ["subscriptions", "open"],
     }),
     allow(["events:PutEvents"], [own.bus]),
     ...notifyFailures(own),

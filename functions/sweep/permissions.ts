@@ -3,9 +3,9 @@ import { allow, notifyFailures, type Own, type Statement, stateAccess } from "..
 export function permissions(own: Own): Statement[] {
   return [
     ...stateAccess(own, {
-      read: ["stacks", "records", "releases", "plans", "open", "subscriptions"],
-      write: ["stacks", "records", "releases", "plans", "open", "subscriptions"],
-      delete: ["stacks", "records", "releases", "plans", "open", "subscriptions"],
+      read: ["open", "stacks", "records"],
+      write: ["open", "stacks", "records"],
+      delete: ["subscriptions", "open"],
     }),
     allow(["states:DescribeExecution"], [own.executions]),
     allow(["states:StartExecution"], [own.stateMachine]),

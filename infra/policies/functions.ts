@@ -36,7 +36,7 @@ export function functionStatements(
     secretsKey: arns.key,
     bus: layout.busArn,
     stateMachine: layout.stateMachineArn,
-    executions: layout.arn("states", `execution:${layout.base}:*`),
+    executions: layout.executionsArn,
     failureTopic: layout.failureTopicArn,
     deployRoles: layout.targets.map(({ deployRole }) => deployRole.arn),
     readRoles: layout.targets.map(({ readRole }) => readRole.arn),

@@ -1,44 +1,52 @@
 import { allow, type Statement } from "../../functions/access.ts";
+import { REDEPLOY_REQUESTED } from "../../shared/deployment/events.ts";
 import type { Layout, TargetLayout } from "../layout.ts";
 import { deny } from "./document.ts";
 
-const READABLE = ["stacks", "records", "logs", "plans"];
+const REPORTS = ["stacks", "records", "logs", "plans"];
 
-/** Lets someone run `status`, `history` and `logs` for the stacks under a prefix. */
-export function viewerStatements(layout: Layout, prefix = ""): Statement[] {
+/** `status`, `history` and `logs`, and the Step Functions console. */
+export function viewerStatements(layout: Layout): Statement[] {
   const state = layout.bucketArn(layout.stateBucket);
   return [
     allow(["s3:ListBucket"], [state]),
     allow(
       ["s3:GetObject"],
-      READABLE.map((folder) => `${state}/${folder}/${prefix}*`),
+      REPORTS.map((folder) => `${state}/${folder}/*`),
     ),
-    allow(["states:ListExecutions"], [layout.stateMachineArn]),
+    allow(["states:DescribeStateMachine", "states:ListExecutions"], [layout.stateMachineArn]),
     allow(
-      ["states:DescribeExecution", "states:GetExecutionHistory"],
-      [layout.arn("states", `execution:${layout.base}:*`)],
+      ["states:DescribeExecution", "states:DescribeStateMachineForExecution", "states:GetExecutionHistory"],
+      [layout.executionsArn],
     ),
   ];
 }
 
-/** Lets someone deploy, plan, roll back and destroy the stacks of one target, and no others. */
+/** A viewer who can also `deploy`, `plan`, `rollback` and `destroy` the stacks of one target, and no others. */
 export function uploaderStatements(layout: Layout, { prefix }: TargetLayout): Statement[] {
-  const specs = layout.bucketArn(layout.specBucket);
-  const keysOf = (start: string): string[] => [`${specs}/specs/${start}*`, `${specs}/plans/${start}*`];
-  const nested = layout.targets.filter((other) => other.prefix !== prefix && other.prefix.startsWith(prefix));
+  const [specs, state] = [layout.bucketArn(layout.specBucket), layout.bucketArn(layout.stateBucket)];
+  const filesOf = (start: string): string[] => [`${specs}/specs/${start}*`, `${specs}/plans/${start}*`];
+  const releasesOf = (start: string): string => `${state}/releases/${start}*`;
   const actions = ["s3:PutObject", "s3:GetObject", "s3:GetObjectVersion", "s3:DeleteObject"];
-  const write = allow(actions, keysOf(prefix));
+  const nested = layout.targets
+    .filter((other) => other.prefix !== prefix && other.prefix.startsWith(prefix))
+    .flatMap((other) => [...filesOf(other.prefix), releasesOf(other.prefix)]);
   return [
-    write,
-    ...(nested.length > 0
-      ? [
-          deny(
-            actions,
-            nested.flatMap((other) => keysOf(other.prefix)),
-          ),
-        ]
-      : []),
+    ...viewerStatements(layout),
     allow(["s3:ListBucket", "s3:ListBucketVersions"], [specs]),
-    ...viewerStatements(layout, prefix),
+    allow(actions, filesOf(prefix)),
+    allow(["s3:GetObject"], [releasesOf(prefix)]),
+    ...(nested.length > 0 ? [deny(actions, nested)] : []),
+  ];
+}
+
+/** A viewer who can also `redeploy`, `cancel` and redrive. IAM cannot tell which stack those are for. */
+export function operatorStatements(layout: Layout): Statement[] {
+  return [
+    ...viewerStatements(layout),
+    allow(["events:PutEvents"], [layout.busArn], {
+      "ForAllValues:StringEquals": { "events:detail-type": [REDEPLOY_REQUESTED] },
+    }),
+    allow(["states:StopExecution", "states:RedriveExecution"], [layout.executionsArn]),
   ];
 }

@@ -1,0 +1,15 @@
+# The apply function. stage.ts prepares opt/ and task/. No step runs a command, so any machine can build this.
+FROM public.ecr.aws/lambda/nodejs:24
+
+COPY --from=public.ecr.aws/aws-cli/aws-cli:2.37.12 /usr/local/aws-cli /usr/local/aws-cli
+COPY opt/ /opt/
+COPY task/ /var/task/
+
+ENV PATH=/opt/pulumi:/opt/plugins:/usr/local/aws-cli/v2/current/bin:$PATH
+# Lambda's user has no passwd entry, and without one Pulumi takes its lock only if both of these are set.
+ENV USER=landfall
+ENV HOME=/tmp
+ENV PULUMI_SKIP_UPDATE_CHECK=true
+ENV PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true
+
+CMD ["index.handler"]

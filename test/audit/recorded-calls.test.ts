@@ -1,0 +1,41 @@
+import { uniq, uniqBy } from "es-toolkit";
+import { expect, test } from "vitest";
+import { STAGING } from "../../local/environment.ts";
+import { installedPolicies } from "../iam/installed.ts";
+import { requestsOf, rolesMadeIn } from "../iam/requests.ts";
+import { aws, calls, stagingAws } from "../support/cloud.ts";
+
+const installed = installedPolicies((account) => (account === STAGING.account ? stagingAws : aws));
+const all = calls();
+const isOwn = (role = "") => role.includes(":role/landfall/");
+const own = all.filter(({ role }) => isOwn(role));
+
+test("every call of a function was made with one of Landfall's roles", () => {
+  const others = all.filter((call) => call.function && !isOwn(call.role));
+  expect(uniq(others.map(({ role, service, action }) => `${role} ${service}:${action}`))).toEqual([]);
+});
+
+test("the installed policies allow every call that Landfall's roles made", async () => {
+  const made = rolesMadeIn(all);
+  const asked = uniqBy(
+    own.flatMap((call) => requestsOf(call, made).map((request) => ({ role: call.role, request }))),
+    (each) => JSON.stringify(each),
+  );
+  const refused = new Map<string, string>();
+  for (const { role, request } of asked) {
+    const decision = await installed.decide(await installed.role(role), request);
+    if (decision !== "Allowed")
+      refused.set(`${role.split("/").at(-1)} ${request.action}`, `${decision} on ${request.resource}`);
+  }
+  expect(asked.length).toBeGreaterThan(0);
+  expect(Object.fromEntries(refused)).toEqual({});
+});
+
+test("none of those roles is granted a wildcard action", async () => {
+  const roles = await Promise.all(uniq(own.map(({ role }) => role)).map((arn) => installed.role(arn)));
+  const grants = roles
+    .flatMap(({ policies }) => policies.flatMap((policy) => policy.Statement))
+    .filter(({ Effect }) => Effect === "Allow");
+  expect(grants.length).toBeGreaterThan(0);
+  expect(grants.filter(({ Action, NotAction }) => NotAction || /[*?]/.test(String(Action)))).toEqual([]);
+});

@@ -1,0 +1,93 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { basename, join, relative } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { layOutModules } from "../../../infra/image/modules.ts";
+import { downloadInto, imagePrograms } from "../../../infra/image/programs.ts";
+import { stageImage } from "../../../infra/image/stage.ts";
+import { packagePath } from "../../../shared/paths.ts";
+import { fakeReleases } from "../../image/fake-releases.ts";
+
+function folder(): string {
+  const path = mkdtempSync(join(tmpdir(), "landfall-image-"));
+  onTestFinished(() => rmSync(path, { recursive: true }));
+  return path;
+}
+
+test("the CLI and the plugins have the versions of the packages that drive them", () => {
+  const { dependencies } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
+  expect(imagePrograms().map(({ url }) => basename(url))).toEqual([
+    `pulumi-v${dependencies["@pulumi/pulumi"]}-linux-x64.tar.gz`,
+    `pulumi-resource-aws-v${dependencies["@pulumi/aws"]}-linux-amd64.tar.gz`,
+    `pulumi-resource-eks-v${dependencies["@pulumi/eks"]}-linux-amd64.tar.gz`,
+    "pulumi-resource-kubernetes-v4.19.0-linux-amd64.tar.gz",
+    "pulumi-resource-harness-v0.16.0-linux-amd64.tar.gz",
+  ]);
+});
+
+test("the Dockerfile runs no command, and puts every program on PATH", () => {
+  const dockerfile = readFileSync(packagePath("infra/image/Dockerfile"), "utf8");
+  expect(dockerfile).not.toMatch(/^(RUN|ADD) /m);
+  const path = /^ENV PATH=(.*)$/m.exec(dockerfile)[1].split(":");
+  for (const { into, executable } of imagePrograms()) expect(path).toContain(join("/", into, executable, ".."));
+});
+
+test("each package of the image finds the version that it finds here, however npm hoisted them", () => {
+  const root = folder();
+  const add = (path: string, version: string, ...needs: string[]) => {
+    mkdirSync(join(root, path), { recursive: true });
+    const dependencies = Object.fromEntries(needs.map((name) => [name, "*"]));
+    writeFileSync(join(root, path, "package.json"), JSON.stringify({ version, dependencies }));
+  };
+  add("node_modules/landfall/node_modules/x", "2");
+  add("node_modules/x", "1", "@scope/a");
+  add("node_modules/@scope/a", "1", "x", "b");
+  add("node_modules/b", "1", "x");
+  add("node_modules/unused", "1");
+
+  const modules = layOutModules(["x", "@scope/a"], join(root, "node_modules/landfall"));
+
+  expect(modules.map(({ source, destination }) => [destination, relative(root, source)])).toEqual([
+    ["node_modules/x", "node_modules/landfall/node_modules/x"],
+    ["node_modules/@scope/a", "node_modules/@scope/a"],
+    ["node_modules/@scope/a/node_modules/x", "node_modules/x"],
+    ["node_modules/b", "node_modules/b"],
+    ["node_modules/b/node_modules/x", "node_modules/x"],
+  ]);
+});
+
+test("staging refuses a folder with files in it, a broken archive, and one without its program", async () => {
+  const releases = folder();
+  const download = fakeReleases(releases);
+  await expect(stageImage(releases, download)).rejects.toThrow("is not empty");
+  await expect(stageImage(folder(), () => download(imagePrograms()[1].url))).rejects.toThrow(
+    "does not hold pulumi/pulumi",
+  );
+  writeFileSync(await download(imagePrograms()[0].url), "<html>Sign in to the proxy</html>");
+  await expect(stageImage(folder(), download)).rejects.toThrow("Cannot unpack");
+});
+
+test("a download is kept only when it is whole", async () => {
+  let served = 0;
+  const server = createServer((request, response) => {
+    served += 1;
+    if (request.url === "/whole") response.end("bytes");
+    else if (request.url === "/cut")
+      response.writeHead(200, { "content-length": 99 }).write("by", () => response.destroy());
+    else response.writeHead(404).end();
+  });
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void server.close());
+  const cache = folder();
+  const get = (name: string) =>
+    downloadInto(cache, () => {})(`http://127.0.0.1:${(server.address() as AddressInfo).port}/${name}`);
+
+  await expect(get("missing")).rejects.toThrow("HTTP status 404");
+  await expect(get("cut")).rejects.toThrow("Cannot download");
+  expect(readFileSync(await get("whole"), "utf8")).toBe("bytes");
+  await get("whole");
+  expect(served).toBe(3);
+  expect(readdirSync(cache).filter((name) => !name.endsWith(".part"))).toEqual(["whole"]);
+});
