@@ -1,4 +1,4 @@
-import { globSync, mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { build } from "esbuild";
 
@@ -19,19 +19,25 @@ const common = {
 };
 
 /**
- * @param {string} pattern
+ * Not a glob, because an install from git runs this file on the user's own Node, and Node 20 has none.
+ * @param {string} folder
+ * @param {string} name
  * @param {(file: string) => string} output
  * @returns {{ in: string, out: string }[]}
  */
-const entries = (pattern, output) => globSync(pattern).map((file) => ({ in: file, out: output(file) }));
+const entries = (folder, name, output) =>
+  readdirSync(folder, { recursive: true })
+    .map((file) => `${folder}/${file}`)
+    .filter((file) => basename(file) === name)
+    .map((file) => ({ in: file, out: output(file) }));
 
 const [functions] = await Promise.all([
   // One self-contained file per Lambda. Pulumi does not survive bundling, so the engine loads it from node_modules.
   build({
     ...common,
     entryPoints: [
-      ...entries("functions/*/handler.ts", (file) => `${dirname(file)}/index`),
-      ...entries("functions/apply/engine/main.ts", () => "functions/apply/engine"),
+      ...entries("functions", "handler.ts", (file) => `${dirname(file)}/index`),
+      ...entries("functions/apply/engine", "main.ts", () => "functions/apply/engine"),
     ],
     external: ["@pulumi/*"],
     metafile: true,
@@ -40,8 +46,8 @@ const [functions] = await Promise.all([
   build({
     ...common,
     entryPoints: [
-      ...entries("cli/main.ts", () => "cli"),
-      ...entries("local/**/main.ts", (file) => `local-${basename(dirname(file))}`),
+      ...entries("cli", "main.ts", () => "cli"),
+      ...entries("local", "main.ts", (file) => `local-${basename(dirname(file))}`),
     ],
     packages: "external",
     splitting: true,

@@ -11,7 +11,7 @@ import {
 import { GetBucketPolicyCommand, S3Client } from "@aws-sdk/client-s3";
 import { memoize } from "es-toolkit";
 import type { Aws } from "../../shared/aws/clients.ts";
-import { decide, type Principal, type Request } from "./simulate.ts";
+import { decide, decideWith, type Principal, type Request } from "./simulate.ts";
 
 const parse = (document = "") => JSON.parse(document.startsWith("%") ? decodeURIComponent(document) : document);
 const accountOf = (arn: string) => arn.split(":")[4];
@@ -71,7 +71,9 @@ export function installedPolicies(clientsFor: (account: string) => Aws) {
 
   return {
     role,
-    managed,
-    decide: async (principal: Principal, request: Request) => decide(principal, request, await resourcePolicy(request)),
+    async decide(principal: Principal, request: Request) {
+      const policy = await resourcePolicy(request);
+      return policy ? decideWith(policy, principal, request) : decide(principal, request);
+    },
   };
 }

@@ -9,7 +9,7 @@ import { operatorStatements, uploaderStatements, viewerStatements } from "../../
 import { deployDenials, deployStatements, readStatements } from "../../../infra/policies/target-roles.ts";
 import { parseInstallSettings } from "../../../infra/settings.ts";
 import { EVERYTHING, forbiddenRequests } from "../../iam/forbidden.ts";
-import { decide } from "../../iam/simulate.ts";
+import { decide, decideWith } from "../../iam/simulate.ts";
 
 const ACCOUNT = "111111111111";
 const LISTED_ROLE = `arn:aws:iam::${ACCOUNT}:role/ecsTaskExecutionRole`;
@@ -122,22 +122,24 @@ test("the read role can change nothing", () => {
   expect(actions.filter((action) => !/:(Describe|List|Get)/.test(action) || action.includes("Secret"))).toEqual([]);
 });
 
-test("only apply can assume a deploy role, use the key or touch Pulumi's state", () => {
+test("only apply can assume a deploy role, use the key or touch Pulumi's state", async () => {
   const requests = [
     { action: "sts:AssumeRole", resource: target.deployRole.arn },
     { action: "kms:Decrypt", resource: arns.key },
     { action: "s3:GetObject", resource: `${layout.bucketArn(layout.stateBucket)}/.pulumi/stacks/landfall/web.json` },
   ];
-  const open = {
-    Version: "2012-10-17",
-    Statement: [{ Effect: "Allow", Principal: { AWS: `arn:aws:iam::${ACCOUNT}:root` }, Action: "*", Resource: "*" }],
-  };
+  const root = { AWS: `arn:aws:iam::${ACCOUNT}:root` };
   for (const request of requests) {
-    const allowed = FUNCTIONS.filter((name) => {
-      const principal = { arn: layout.role(name).arn, policies: [policy(functionStatements(layout, name, arns))] };
-      return decide(principal, request, open) === "Allowed";
-    });
-    expect(allowed).toEqual(["apply"]);
+    const open = policy([{ Effect: "Allow", Principal: root, Action: [request.action], Resource: ["*"] }]);
+    const decisions = FUNCTIONS.map((name) =>
+      decideWith(
+        open,
+        { arn: layout.role(name).arn, policies: [policy(functionStatements(layout, name, arns))] },
+        request,
+      ),
+    );
+    const allowed = await Promise.all(decisions);
+    expect(FUNCTIONS.filter((_, index) => allowed[index] === "Allowed")).toEqual(["apply"]);
   }
 });
 
