@@ -8,6 +8,7 @@ import { ecs } from "./ecs/index.ts";
 import { ecsTargets } from "./ecs/targets.ts";
 import { eksImages } from "./eks/catalog.ts";
 import { eks } from "./eks/index.ts";
+import { nodeImages } from "./node-images.ts";
 import { ssm } from "./ssm.ts";
 import { states } from "./states.ts";
 
@@ -22,6 +23,7 @@ export const services: Service[] = [
   eks,
   eksImages,
   groupTargets,
+  nodeImages,
   ssm,
   states,
 ];
