@@ -8,7 +8,7 @@ import { ecs } from "./ecs/index.ts";
 import { ecsTargets } from "./ecs/targets.ts";
 import { eksImages } from "./eks/catalog.ts";
 import { eks } from "./eks/index.ts";
-import { nodeImages } from "./node-images.ts";
+import { balancerSettings } from "./load-balancing/settings.ts";
 import { ssm } from "./ssm.ts";
 import { states } from "./states.ts";
 
@@ -16,6 +16,7 @@ import { states } from "./states.ts";
 export const services: Service[] = [
   applicationAutoScaling,
   autoScaling,
+  balancerSettings,
   cloudwatch,
   ecr,
   ecs,
@@ -23,7 +24,6 @@ export const services: Service[] = [
   eks,
   eksImages,
   groupTargets,
-  nodeImages,
   ssm,
   states,
 ];
