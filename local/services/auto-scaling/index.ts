@@ -1,11 +1,11 @@
 import { type Service, xmlReply } from "../../gateway/exchange.ts";
+import { withMembers } from "../query-lists.ts";
 import { groupOperations } from "./groups.ts";
 import { instanceOperations } from "./instances.ts";
 import { refreshOperations } from "./refresh-calls.ts";
 import { settingOperations } from "./settings.ts";
 import { groupsAt, refuse } from "./state.ts";
 import { trafficOperations } from "./traffic.ts";
-import { withMembers } from "./views.ts";
 
 const operations = new Map(
   Object.entries({

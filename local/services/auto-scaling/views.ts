@@ -82,10 +82,3 @@ export function page(field: string, items: object[], request: { MaxRecords?: str
     NextToken: start + size < items.length ? start + size : undefined,
   };
 }
-
-/** The query protocol wraps every item of a list in `member`. */
-export function withMembers(value: unknown): unknown {
-  if (Array.isArray(value)) return { member: value.map(withMembers) };
-  if (typeof value !== "object" || value === null || value instanceof Date) return value;
-  return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, withMembers(inner)]));
-}

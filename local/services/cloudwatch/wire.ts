@@ -1,6 +1,7 @@
 import { cbor, dateToTag } from "@smithy/core/cbor";
-import { cloneDeepWith, isPlainObject, mapValues } from "es-toolkit";
+import { cloneDeepWith } from "es-toolkit";
 import { AwsError, type Call, jsonReply, type Middleware, type Reply, xmlReply } from "../../gateway/exchange.ts";
+import { withMembers } from "../query-lists.ts";
 
 /**
  * CloudWatch speaks three protocols: JSON to the JavaScript SDK, CBOR to the Terraform provider, and query to older
@@ -27,9 +28,4 @@ function cborReply(body: object, status: number): Reply {
   const tagged = cloneDeepWith(body, (value) => (value instanceof Date ? dateToTag(value) : undefined));
   const headers = { "smithy-protocol": "rpc-v2-cbor", "content-type": "application/cbor" };
   return { status, headers, body: Buffer.from(cbor.serialize(tagged)) };
-}
-
-function withMembers(value: unknown): unknown {
-  if (Array.isArray(value)) return { member: value.map(withMembers) };
-  return isPlainObject(value) ? mapValues(value, withMembers) : value;
 }
