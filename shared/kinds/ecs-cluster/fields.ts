@@ -1,9 +1,8 @@
 import type { ecs } from "@pulumi/aws/types/input.js";
 import * as z from "zod";
-import { isUnknown } from "../../spec/unknown.ts";
 import { objectFor } from "../common/args.ts";
+import { isLiteral } from "../common/problems.ts";
 import { tagMap } from "../common/tags.ts";
-import type { Path, Problem } from "../kind.ts";
 
 export const ecsName = z.string().regex(/^[\w-]{1,255}$/, "must be 1 to 255 letters, digits, hyphens and underscores");
 
@@ -32,14 +31,9 @@ export function isFargateProvider(name: string): boolean {
   return name === "FARGATE" || name === "FARGATE_SPOT";
 }
 
-/** A problem if `broken`, so that a list of rules reads as a table. */
-export function refuse(broken: unknown, path: Path, message: string): Problem[] {
-  return broken ? [{ path, message }] : [];
-}
-
 /** The text stands for a value that is not known yet, so no rule can judge it. */
-export function isOpen(text: unknown): boolean {
-  return isUnknown(text) || (typeof text === "string" && text.includes("${"));
+export function isOpen(text: string | undefined): boolean {
+  return text !== undefined && !isLiteral(text);
 }
 
 /** ECS writes tags as a list, and so does what users paste from it. */

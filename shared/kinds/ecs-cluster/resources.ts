@@ -4,7 +4,6 @@ import { ClusterCapacityProviders } from "@pulumi/aws/ecs/clusterCapacityProvide
 import * as pulumi from "@pulumi/pulumi";
 import { difference, intersection } from "es-toolkit";
 import type { Built, Scope } from "../../program/scope.ts";
-import { onceMade } from "../common/role.ts";
 import { type CapacityEntry, CLUSTER, groupKey, providerText, withProviderNames } from "./capacity.ts";
 import { providersInUse } from "./describe.ts";
 import type { ClusterSpec } from "./schema.ts";
@@ -57,27 +56,21 @@ export function ecsClusterResources(spec: ClusterSpec, scope: Scope): Built {
     capacityProviderNames[group] = addProvider(entry, group, spec, scope);
     return capacityProviderNames[group];
   });
-  if (providers.length === 0) return { attributes: { name: cluster.name, arn: cluster.arn, capacityProviderNames } };
-
-  const capacity = scope.add(
-    ClusterCapacityProviders,
-    {
-      clusterName: cluster.name,
-      capacityProviders: pulumi.all(providers).apply(async (names) => [...names, ...(await stillInUse(names, scope))]),
-      defaultCapacityProviderStrategies: withProviderNames(
-        spec.defaultCapacityProviderStrategy ?? [],
-        written.defaultCapacityProviderStrategy,
-        scope.siblings,
-        (group) => capacityProviderNames[group] ?? group,
-      ),
-    },
-    { part: "capacity" },
-  );
-  return {
-    attributes: {
-      name: onceMade(cluster.name, [capacity]),
-      arn: onceMade(cluster.arn, [capacity]),
-      capacityProviderNames,
-    },
-  };
+  if (providers.length > 0) {
+    const defaultCapacityProviderStrategies = withProviderNames(
+      spec.defaultCapacityProviderStrategy ?? [],
+      written.defaultCapacityProviderStrategy,
+      scope.siblings,
+      (group) => capacityProviderNames[group] ?? group,
+    );
+    const capacityProviders = pulumi
+      .all(providers)
+      .apply(async (names) => [...names, ...(await stillInUse(names, scope))]);
+    scope.add(
+      ClusterCapacityProviders,
+      { clusterName: cluster.name, capacityProviders, defaultCapacityProviderStrategies },
+      { part: "capacity" },
+    );
+  }
+  return { attributes: { name: cluster.name, arn: cluster.arn, capacityProviderNames } };
 }

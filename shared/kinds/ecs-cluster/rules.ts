@@ -1,7 +1,8 @@
+import { reject } from "../common/problems.ts";
 import { tagProblems } from "../common/tags.ts";
 import type { Path, Problem, Siblings } from "../kind.ts";
 import { type CapacityEntry, clustersUsing, groupKey, providerText } from "./capacity.ts";
-import { type CapacityStrategy, isFargateProvider, isOpen, refuse } from "./fields.ts";
+import { type CapacityStrategy, isFargateProvider, isOpen } from "./fields.ts";
 import type { ClusterSpec } from "./schema.ts";
 
 /** What tells one provider from another, however it was written. */
@@ -21,14 +22,14 @@ export function strategyProblems(strategy: CapacityStrategy | undefined, path: P
   const names = strategy.map((item) => identity(item.capacityProvider, siblings));
   const repeated = names.findIndex((name, index) => names.indexOf(name) < index && !isOpen(name));
   return [
-    ...refuse(repeated >= 0, [...path, repeated], "This capacity provider is already in the strategy."),
-    ...refuse(strategy.filter(({ base }) => Number(base) > 0).length > 1, path, "Only one provider can have a base."),
-    ...refuse(
+    ...reject(repeated >= 0, [...path, repeated], "This capacity provider is already in the strategy."),
+    ...reject(strategy.filter(({ base }) => Number(base) > 0).length > 1, path, "Only one provider can have a base."),
+    ...reject(
       strategy.every(({ weight }) => weight === 0),
       path,
       "At least one capacity provider needs a weight above 0.",
     ),
-    ...refuse(
+    ...reject(
       names.some(isFargateProvider) && names.some((name) => !isFargateProvider(name) && !isOpen(name)),
       path,
       "A strategy cannot mix Fargate with other capacity providers.",
@@ -52,19 +53,19 @@ function entryProblems(entry: CapacityEntry, index: number, cluster: ClusterSpec
     return [{ path, message: `Only an AutoScalingGroup can be capacity, and ${group.name} is ${group.kind}.` }];
   }
   return [
-    ...refuse(first !== index, path, "This capacity provider is already listed."),
-    ...refuse(owner && owner !== siblings.self, path, `The group is already the capacity of ${owner}.`),
-    ...refuse(
+    ...reject(first !== index, path, "This capacity provider is already listed."),
+    ...reject(owner && owner !== siblings.self, path, `The group is already the capacity of ${owner}.`),
+    ...reject(
       typeof entry !== "string" && !groupKey(text, siblings) && !isOpen(text),
       [...path, "autoScalingGroupArn"],
       "autoScalingGroupArn must be a reference to an AutoScalingGroup, or a group's ARN.",
     ),
-    ...refuse(
+    ...reject(
       group && typeof entry !== "string" && entry.managedTerminationProtection === "ENABLED" && !isProtected,
       [...path, "managedTerminationProtection"],
       `Managed termination protection needs protectFromScaleIn: true on ${group?.name}.`,
     ),
-    ...refuse(
+    ...reject(
       group && siblings.referenced(cluster.name),
       ["name"],
       "The name of a cluster that groups join cannot come from another resource, as the groups are made first.",
@@ -82,11 +83,11 @@ export function clusterRules(spec: ClusterSpec, siblings: Siblings): Problem[] {
     ) ?? [];
   return [
     ...tagProblems(spec.tags, siblings),
-    ...refuse(first && first !== siblings.self, ["name"], `The cluster ${first} already has this name.`),
+    ...reject(first && first !== siblings.self, ["name"], `The cluster ${first} already has this name.`),
     ...(written.capacityProviders ?? []).flatMap((entry, index) => entryProblems(entry, index, written, siblings)),
     ...strategyProblems(written.defaultCapacityProviderStrategy, strategyPath, siblings),
     ...(written.defaultCapacityProviderStrategy ?? []).flatMap(({ capacityProvider }, index) =>
-      refuse(
+      reject(
         !offers(written, capacityProvider, siblings),
         [...strategyPath, index, "capacityProvider"],
         "The default strategy can only use what capacityProviders lists.",

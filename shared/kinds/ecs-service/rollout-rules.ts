@@ -1,5 +1,6 @@
 import { isJSON } from "es-toolkit";
-import { isOpen, refuse } from "../ecs-cluster/fields.ts";
+import { reject } from "../common/problems.ts";
+import { isOpen } from "../ecs-cluster/fields.ts";
 import type { Problem } from "../kind.ts";
 import { isRolledOutByEcs, startingCount } from "./launch.ts";
 import type { ServiceSpec } from "./schema.ts";
@@ -16,14 +17,14 @@ function daemonProblems(spec: ServiceSpec): Problem[] {
   };
   return [
     ...Object.entries(given).flatMap(([field, isGiven]) =>
-      refuse(isGiven, [field], `${perInstance}, so it takes no ${field}.`),
+      reject(isGiven, [field], `${perInstance}, so it takes no ${field}.`),
     ),
-    ...refuse(
+    ...reject(
       spec.deploymentMinimumHealthyPercent === 100,
       ["deploymentMinimumHealthyPercent"],
       `${perInstance} and must stop it to replace it, so the minimum must be below 100.`,
     ),
-    ...refuse(
+    ...reject(
       !isRolledOutByEcs(spec),
       ["deploymentController"],
       "A DAEMON service needs the ECS deployment controller.",
@@ -40,13 +41,13 @@ function roomProblems(spec: ServiceSpec): Problem[] {
     count > 0 && Math.ceil((count * minimum) / 100) >= count && Math.floor((count * maximum) / 100) <= count;
   const [lower, higher] = [Math.floor(((count - 1) * 100) / count), Math.ceil(((count + 1) * 100) / count)];
   return [
-    ...refuse(
+    ...reject(
       rolling && stuck,
       ["deploymentMaximumPercent"],
       `With a count of ${count}, ${minimum} to ${maximum} percent lets ECS neither stop a task nor start one. ` +
         `Lower the minimum to ${lower}, or raise the maximum to ${higher}.`,
     ),
-    ...refuse(
+    ...reject(
       spec.availabilityZoneRebalancing === "ENABLED" && maximum <= 100,
       ["availabilityZoneRebalancing"],
       "Zone rebalancing starts a task before it stops one, so deploymentMaximumPercent must be above 100.",
@@ -60,7 +61,7 @@ function scalingProblems({ autoScaling, desiredCount }: ServiceSpec): Problem[] 
   if (minCapacity > maxCapacity) {
     return [{ path: ["autoScaling", "minCapacity"], message: "minCapacity cannot be more than maxCapacity." }];
   }
-  return refuse(
+  return reject(
     Number(desiredCount) < minCapacity || Number(desiredCount) > maxCapacity,
     ["desiredCount"],
     `desiredCount must be within autoScaling's ${minCapacity} to ${maxCapacity}.`,
@@ -77,22 +78,22 @@ function strategyProblems({ deploymentConfiguration: configuration, loadBalancer
   ] as const;
   return [
     ...steps.flatMap(([owner, field]) =>
-      refuse(configuration[field] && strategy !== owner, [...path, field], `${field} needs strategy: ${owner}.`),
+      reject(configuration[field] && strategy !== owner, [...path, field], `${field} needs strategy: ${owner}.`),
     ),
     ...loadBalancers.flatMap(({ advancedConfiguration }, index) =>
-      refuse(
+      reject(
         strategy !== "ROLLING" && !advancedConfiguration,
         ["loadBalancers", index],
         `A ${strategy} rollout shifts traffic, so each load balancer needs advancedConfiguration.`,
       ),
     ),
     ...lifecycleHooks.flatMap(({ targetType = "AWS_LAMBDA", hookTargetArn, roleArn, hookDetails }, index) => [
-      ...refuse(
+      ...reject(
         targetType === "AWS_LAMBDA" && !(hookTargetArn && roleArn),
         [...path, "lifecycleHooks", index],
         "A hook that calls a function needs hookTargetArn and roleArn.",
       ),
-      ...refuse(
+      ...reject(
         typeof hookDetails === "string" && !isOpen(hookDetails) && !isJSON(hookDetails),
         [...path, "lifecycleHooks", index, "hookDetails"],
         "hookDetails must be a map or JSON text.",
@@ -111,13 +112,13 @@ function controllerProblems(spec: ServiceSpec): Problem[] {
     forceNewDeployment: spec.forceNewDeployment,
   };
   return [
-    ...refuse(
+    ...reject(
       spec.waitForSteadyState,
       ["deploymentController"],
       `${controller}, something else rolls out revisions and Landfall cannot verify them. Set waitForSteadyState: false.`,
     ),
     ...Object.entries(unused).flatMap(([field, given]) =>
-      refuse(given, [field], `${controller}, ECS has no use for ${field}.`),
+      reject(given, [field], `${controller}, ECS has no use for ${field}.`),
     ),
   ];
 }

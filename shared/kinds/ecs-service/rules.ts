@@ -1,6 +1,7 @@
+import { reject } from "../common/problems.ts";
 import { tagProblems } from "../common/tags.ts";
 import { groupKey } from "../ecs-cluster/capacity.ts";
-import { ecsTagMap, isOpen, refuse } from "../ecs-cluster/fields.ts";
+import { ecsTagMap, isOpen } from "../ecs-cluster/fields.ts";
 import { offers, strategyProblems } from "../ecs-cluster/rules.ts";
 import type { ClusterSpec } from "../ecs-cluster/schema.ts";
 import type { TaskDefinitionSpec } from "../ecs-task-definition/definition-schema.ts";
@@ -21,7 +22,7 @@ function capacityProblems(written: ServiceSpec, siblings: Siblings): Problem[] {
   const { launchType, capacityProviderStrategies: strategy = [] } = written;
   const cluster = sibling<ClusterSpec>(written.cluster, "EcsCluster", siblings);
   const unoffered = strategy.flatMap(({ capacityProvider }, index) =>
-    refuse(
+    reject(
       cluster ? !offers(cluster.spec, capacityProvider, siblings) : groupKey(capacityProvider, siblings),
       [...path, index, "capacityProvider"],
       cluster
@@ -37,18 +38,18 @@ function capacityProblems(written: ServiceSpec, siblings: Siblings): Problem[] {
 function launchProblems(spec: ServiceSpec, { type }: Launch): Problem[] {
   if (type === "FARGATE") {
     return [
-      ...refuse(
+      ...reject(
         spec.schedulingStrategy === "DAEMON",
         ["schedulingStrategy"],
         "Fargate has no instances to run a DAEMON on.",
       ),
       ...(["placementConstraints", "orderedPlacementStrategies"] as const).flatMap((field) =>
-        refuse(spec[field]?.length, [field], `Fargate places tasks itself, and takes no ${field}.`),
+        reject(spec[field]?.length, [field], `Fargate places tasks itself, and takes no ${field}.`),
       ),
     ];
   }
   return (["platformVersion", "assignPublicIp"] as const).flatMap((field) =>
-    refuse(type && spec[field], [field], `${field} is only for tasks on Fargate.`),
+    reject(type && spec[field], [field], `${field} is only for tasks on Fargate.`),
   );
 }
 
@@ -57,21 +58,21 @@ function placementProblems(spec: ServiceSpec, task: Task | undefined, { type, os
   const ofOs = os && type !== "FARGATE" ? 1 : 0;
   const count = own.length + (task?.fields.placementConstraints?.length ?? 0) + ofOs;
   return [
-    ...refuse(
+    ...reject(
       count > MOST_CONSTRAINTS,
       ["placementConstraints"],
       `A service and its task have at most ${MOST_CONSTRAINTS} placement constraints together, ` +
         `and these have ${count}${ofOs ? " with the one for os" : ""}.`,
     ),
     ...own.flatMap(({ type, expression }, index) =>
-      refuse(
+      reject(
         type === "memberOf" ? !expression : type === "distinctInstance" && expression,
         ["placementConstraints", index],
         "A memberOf constraint needs an expression, and distinctInstance takes none.",
       ),
     ),
     ...strategies.flatMap(({ type, field = "" }, index) =>
-      refuse(
+      reject(
         { binpack: !/^(cpu|memory)$/i.test(field) && !isOpen(field), spread: !field, random: field }[type],
         ["orderedPlacementStrategies", index],
         "binpack needs the field cpu or memory, spread needs a field, and random takes none.",
@@ -88,19 +89,19 @@ function fitProblems(spec: ServiceSpec, task: Task, { type, os }: Launch): Probl
   return [
     ...(type === "FARGATE" ? fargateProblems(task, os) : []),
     ...needAwsvpc.flatMap((field) =>
-      refuse(spec[field], [field], `${field} is only for awsvpc networking, and this task has ${networkMode}.`),
+      reject(spec[field], [field], `${field} is only for awsvpc networking, and this task has ${networkMode}.`),
     ),
-    ...refuse(
+    ...reject(
       networkMode === "awsvpc" && type === "EXTERNAL",
       ["launchType"],
       "External instances have no awsvpc networking. Set the task's networkMode to bridge, host or none.",
     ),
-    ...refuse(
+    ...reject(
       os && family && ![os, family].some(isOpen) && task.windows !== (os === "windows"),
       ["os"],
       `os is ${os}, but the task's runtimePlatform says ${family}.`,
     ),
-    ...refuse(
+    ...reject(
       spec.enableExecuteCommand && !fields.taskRole && !fields.taskRoleArn,
       ["enableExecuteCommand"],
       "ECS Exec works only with a taskRole that grants the ssmmessages actions.",
@@ -117,7 +118,7 @@ function twinProblems(written: ServiceSpec, siblings: Siblings): Problem[] {
         kind === "EcsService" && written.name && other?.name === written.name && clusterOf(other) === clusterOf(written)
       );
     }) ?? [];
-  return refuse(
+  return reject(
     first && first !== siblings.self,
     ["name"],
     `The service ${first} already has this name in this cluster.`,

@@ -3,7 +3,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { LandfallError } from "../../errors.ts";
 import type { Scope } from "../../program/scope.ts";
 import { isUnknown, UNKNOWN } from "../../spec/unknown.ts";
-import { defaultVpc, vpcOfSubnet } from "../common/default-vpc.ts";
+import { placeIn } from "../common/default-vpc.ts";
 import { withProviderNames } from "../ecs-cluster/capacity.ts";
 import { describeCluster } from "../ecs-cluster/describe.ts";
 import { nameIn } from "../ecs-cluster/fields.ts";
@@ -107,17 +107,13 @@ export async function taskOf(spec: ServiceSpec, launch: Launch, scope: Scope): P
   return { arn, attributes, networkMode: task.networkMode };
 }
 
-async function vpcOf(subnet: string | undefined, scope: Scope): Promise<string> {
-  if (subnet === undefined) return (await defaultVpc(scope.aws)).vpcId;
-  return isUnknown(subnet) ? UNKNOWN : vpcOfSubnet(scope.aws, subnet);
-}
-
 export async function networkOf(spec: ServiceSpec, launch: Launch, scope: Scope): Promise<Network> {
   const named = spec.securityGroups ?? dependency<ClusterSpec>("cluster", "EcsCluster", scope)?.spec.securityGroups;
+  const place = (): ReturnType<typeof placeIn> => placeIn(scope.aws, spec.subnets);
   return {
-    subnets: spec.subnets ?? (await defaultVpc(scope.aws)).subnetIds,
+    subnets: spec.subnets ?? (await place()).subnetIds,
     // The VPC's default group, which ECS would take, admits all of its members.
-    securityGroups: named?.length ? named : [(await addClosedGroup(scope, await vpcOf(spec.subnets?.[0], scope))).id],
+    securityGroups: named?.length ? named : [(await addClosedGroup(scope, (await place()).vpcId)).id],
     // The default VPC has no NAT, so without an address a Fargate task could not pull its image.
     assignPublicIp: spec.assignPublicIp ?? (launch.type === "FARGATE" && !spec.subnets),
   };

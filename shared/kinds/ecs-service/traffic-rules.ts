@@ -1,4 +1,5 @@
-import { isOpen, refuse } from "../ecs-cluster/fields.ts";
+import { reject } from "../common/problems.ts";
+import { isOpen } from "../ecs-cluster/fields.ts";
 import { unknownName } from "../ecs-task-definition/rules.ts";
 import type { Task } from "../ecs-task-definition/task.ts";
 import type { Path, Problem, Siblings } from "../kind.ts";
@@ -12,7 +13,7 @@ function portProblems(task: Task, target: { containerName?: string; containerPor
   if (!container) return unknownName("container", containerName, names, [...path, "containerName"]);
   const ports = (container.spec.portMappings ?? []).flatMap((mapping) => mapping.containerPort ?? []);
   const isKnown = containerPort === undefined || ports.includes(containerPort);
-  return refuse(
+  return reject(
     !isKnown && [containerPort, ...ports].every(Number.isFinite),
     [...path, "containerPort"],
     `The container ${containerName} maps ${ports.length > 0 ? ports.join(", ") : "no port"}, not ${containerPort}. ` +
@@ -26,7 +27,7 @@ function targetTypeProblems(task: Task, index: number, siblings: Siblings): Prob
   const key = balancer?.attribute.match(/^targetGroups\.(.+)\.arn$/)?.[1] ?? "";
   const group = (balancer?.spec as { targetGroups?: Record<string, { targetType?: string }> })?.targetGroups?.[key];
   const [given, needed] = [group?.targetType ?? "instance", task.networkMode === "awsvpc" ? "ip" : "instance"];
-  return refuse(
+  return reject(
     group && given !== needed && ![given, task.networkMode].some(isOpen),
     ["loadBalancers", index, "targetGroupArn"],
     `With ${task.networkMode} networking, the target group ${key} needs targetType: ${needed}.`,
@@ -50,7 +51,7 @@ function namedPortProblems(
 export function trafficProblems(spec: ServiceSpec, task: Task | undefined, siblings: Siblings): Problem[] {
   const { loadBalancers = [], serviceRegistries = [] } = spec;
   const general = loadBalancers.flatMap(({ targetGroupArn, elbName }, index) =>
-    refuse(
+    reject(
       !targetGroupArn === !elbName,
       ["loadBalancers", index],
       "A load balancer needs either targetGroupArn or elbName.",
@@ -71,12 +72,12 @@ export function trafficProblems(spec: ServiceSpec, task: Task | undefined, sibli
     ]),
     ...[serviceRegistries].flat().flatMap((registry) => portProblems(task, registry, registryPath)),
     ...namedPortProblems(spec, task),
-    ...refuse(
+    ...reject(
       spec.iamRole && (task.networkMode === "awsvpc" || loadBalancers.length !== 1),
       ["iamRole"],
       "iamRole is only for a service with one load balancer and without awsvpc networking. Otherwise ECS uses its own role.",
     ),
-    ...refuse(
+    ...reject(
       spec.healthCheckGracePeriodSeconds && !hasHealthCheck,
       ["healthCheckGracePeriodSeconds"],
       "A grace period needs a health check to ignore: a load balancer, VPC Lattice or a container's healthCheck.",

@@ -1,5 +1,6 @@
 import { range } from "es-toolkit";
-import { isOpen, refuse } from "../ecs-cluster/fields.ts";
+import { reject } from "../common/problems.ts";
+import { isOpen } from "../ecs-cluster/fields.ts";
 import type { Problem } from "../kind.ts";
 import type { Task } from "./task.ts";
 
@@ -31,7 +32,7 @@ function sizeProblems({ cpu, memory, path }: Task, windows: boolean): Problem[] 
   }
   const [least = 0, next = 0] = sizes;
   const choice = sizes.length > 4 ? `${least} to ${sizes.at(-1)} in steps of ${next - least}` : sizes.join(", ");
-  return refuse(
+  return reject(
     !Number.isNaN(memory) && !sizes.includes(memory),
     [...path, "memory"],
     `With a cpu of ${cpu}, Fargate offers a memory of ${choice}, not ${memory}.`,
@@ -42,19 +43,19 @@ function sizeProblems({ cpu, memory, path }: Task, windows: boolean): Problem[] 
 export function fargateProblems(task: Task, os?: string): Problem[] {
   const { fields, networkMode, path } = task;
   return [
-    ...refuse(
+    ...reject(
       networkMode !== "awsvpc" && !isOpen(networkMode),
       fields.networkMode ? [...path, "networkMode"] : path,
       `Fargate needs networkMode: awsvpc, and this task has ${networkMode}${fields.networkMode ? "" : " by default"}.`,
     ),
     ...sizeProblems(task, task.windows || os === "windows"),
-    ...refuse(
+    ...reject(
       fields.placementConstraints?.length,
       [...path, "placementConstraints"],
       "Fargate takes no placement constraints.",
     ),
     ...task.containers.flatMap((container) =>
-      refuse(container.spec.privileged, [...container.path, "privileged"], "Fargate runs no privileged containers."),
+      reject(container.spec.privileged, [...container.path, "privileged"], "Fargate runs no privileged containers."),
     ),
   ];
 }

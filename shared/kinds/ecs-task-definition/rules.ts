@@ -1,5 +1,6 @@
+import { reject } from "../common/problems.ts";
 import { tagProblems } from "../common/tags.ts";
-import { isOpen, refuse } from "../ecs-cluster/fields.ts";
+import { isOpen } from "../ecs-cluster/fields.ts";
 import type { External, Path, Problem, Siblings } from "../kind.ts";
 import type { TaskDefinitionSpec } from "./definition-schema.ts";
 import { fargateProblems } from "./fargate.ts";
@@ -11,7 +12,7 @@ const FORMS = ["container", "containers", "containerDefinitions"] as const;
 export function unknownName(what: string, name: string | undefined, known: string[], path: Path): Problem[] {
   const choice = known.length > 0 ? `It has ${known.join(", ")}.` : "It has none.";
   const isKnown = name === undefined || known.includes(name) || [name, ...known].some(isOpen);
-  return refuse(!isKnown, path, `The task has no ${what} "${name}". ${choice}`);
+  return reject(!isKnown, path, `The task has no ${what} "${name}". ${choice}`);
 }
 
 function containerProblems(container: Container, task: Task): Problem[] {
@@ -23,26 +24,26 @@ function containerProblems(container: Container, task: Task): Problem[] {
   const sharesPorts = task.networkMode === "awsvpc" || task.networkMode === "host";
   const isTwin = task.containers.find((each) => each.name === name) !== container && !isOpen(name);
   return [
-    ...refuse(isTwin, path, `Another container is also named "${name}". Give each its own name.`),
-    ...refuse(spec.name && spec.name !== name, [...path, "name"], `The key already names this container "${name}".`),
-    ...refuse(repeated, [...path, "secrets"], `${repeated?.name} is set twice among environment and secrets.`),
-    ...refuse(
+    ...reject(isTwin, path, `Another container is also named "${name}". Give each its own name.`),
+    ...reject(spec.name && spec.name !== name, [...path, "name"], `The key already names this container "${name}".`),
+    ...reject(repeated, [...path, "secrets"], `${repeated?.name} is set twice among environment and secrets.`),
+    ...reject(
       spec.memory && Number(spec.memoryReservation) > spec.memory,
       [...path, "memoryReservation"],
       "memoryReservation cannot be more than the container's memory.",
     ),
-    ...refuse(
+    ...reject(
       Number(spec.memory) > Number(task.memory),
       [...path, "memory"],
       `A container cannot have more memory than its task's ${task.memory}.`,
     ),
     ...(spec.portMappings ?? []).flatMap(({ containerPort, containerPortRange, hostPort }, index) => [
-      ...refuse(
+      ...reject(
         (containerPort === undefined) === (containerPortRange === undefined),
         [...path, "portMappings", index],
         "A port mapping needs either containerPort or containerPortRange.",
       ),
-      ...refuse(
+      ...reject(
         sharesPorts && hostPort && containerPort && hostPort !== containerPort,
         [...path, "portMappings", index, "hostPort"],
         `With ${task.networkMode} networking, hostPort must equal containerPort or be left out.`,
@@ -65,14 +66,14 @@ function roleProblems({ fields, containers, path }: Task): Problem[] {
     const role = fields[field];
     const statements = typeof role === "object" ? (role?.statements ?? []) : [];
     return [
-      ...refuse(
+      ...reject(
         role !== undefined && fields[`${field}Arn`],
         [...path, field],
         `Give ${field} or ${field}Arn, not both.`,
       ),
       ...statements.flatMap((statement, index) =>
         (["Action", "Resource"] as const).flatMap((key) =>
-          refuse(
+          reject(
             !statement[key] === !statement[`Not${key}`],
             [...path, field, "statements", index],
             `A statement needs either ${key} or Not${key}.`,
@@ -83,7 +84,7 @@ function roleProblems({ fields, containers, path }: Task): Problem[] {
   });
   const readsSecrets = containers.some(({ spec }) => secretList(spec).length > 0);
   const message = "ECS reads secrets with the execution role, so it cannot be null.";
-  return [...given, ...refuse(fields.executionRole === null && readsSecrets, [...path, "executionRole"], message)];
+  return [...given, ...reject(fields.executionRole === null && readsSecrets, [...path, "executionRole"], message)];
 }
 
 /** A field that can be written in two places or spellings would otherwise lose one of its values silently. */
@@ -92,13 +93,13 @@ function twiceProblems(spec: TaskDefinitionSpec, { fields, path }: Task, at: Pat
   const inBoth = Object.keys(spec.taskDefinition ?? {}).filter((key) => key !== "tags" && key in spec);
   return [
     ...inBoth.map((key) => ({ path: [...at, key], message: `${key} is also given inside taskDefinition.` })),
-    ...refuse(
+    ...reject(
       storage && (storage.sizeInGib === undefined) === (storage.sizeInGiB === undefined),
       [...path, "ephemeralStorage"],
       "ephemeralStorage needs sizeInGib, in one spelling.",
     ),
     ...volumes.flatMap((volume, index) =>
-      refuse(
+      reject(
         (volume.hostPath && volume.host?.sourcePath) ||
           ("configureAtLaunch" in volume && "configuredAtLaunch" in volume),
         [...path, "volumes", index],
@@ -125,12 +126,12 @@ export function taskProblems(spec: TaskDefinitionSpec, siblings: Siblings, at: P
     ...roleProblems(task),
     ...containers.flatMap((container) => containerProblems(container, task)),
     ...(requiresFargate && !fargate ? fargateProblems(task) : []),
-    ...refuse(
+    ...reject(
       unsized && task.memory === undefined && !fargate && !requiresFargate && !task.windows,
       unsized?.path ?? path,
       "ECS needs memory for the task, or else memory or memoryReservation for every container.",
     ),
-    ...refuse(
+    ...reject(
       containers.every((container) => container.spec.essential === false),
       path,
       "At least one container must be essential.",
@@ -141,7 +142,7 @@ export function taskProblems(spec: TaskDefinitionSpec, siblings: Siblings, at: P
       containers.map(({ name }) => name),
       [...path, "proxyConfiguration", "containerName"],
     ),
-    ...refuse(
+    ...reject(
       fields.trustedExecutionConfiguration,
       [...path, "trustedExecutionConfiguration"],
       "The AWS provider cannot register this setting. Register the definition yourself, and name it in the service.",
