@@ -13,6 +13,8 @@ export interface ServiceCheck {
    * but ECS may find it to be no change.
    */
   replaces?: { id: string; certain: boolean };
+  /** This update makes the service, perhaps under the name of one that was just deleted. */
+  isNew?: boolean;
   /** The ECS deployment that this one follows, once it has been seen. */
   deployment?: { id: string; createdAt: string };
   /** Where this update moves the desired count. It is dropped once a reading shows that. */

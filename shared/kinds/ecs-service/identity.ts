@@ -68,7 +68,6 @@ export function standingOf(check: ServiceCheck, service: Service, patient: boole
     if (check.replaces?.certain || patient) return { is: "stale" };
   }
   if (primary.taskDefinition === check.taskDefinition) return { is: "current", deployment: primary };
-  // With nothing to replace, a new service that has its predecessor's name may still be read as that one.
   const mayLag = timeOf(primary.createdAt) <= timeOf(check.since) && (check.replaces?.certain || patient);
   return mayLag ? { is: "stale" } : { is: "replaced", primary };
 }
@@ -86,11 +85,21 @@ export function olderTasks(service: Service, deployment: Deployment): number {
     .reduce((sum, { runningCount = 0, pendingCount = 0 }) => sum + runningCount + pendingCount, 0);
 }
 
+/**
+ * A rollout stays COMPLETED for tasks that start later, such as a daemon's or those of a scale-out, and a task that
+ * crashes counts as running for some seconds. ECS reports a steady state only once they have stayed up.
+ */
+function awaitsSteadyState({ events = [] }: Service): boolean {
+  const latest = events.find(({ message = "" }) => /has started \d+ tasks?|reached a steady state/.test(message));
+  return latest?.message?.includes("has started") ?? false;
+}
+
 /** ECS has nothing left to do. Behind a Classic Load Balancer it reports no rollout state. */
 export function isSettled(service: Service, deployment: Deployment): boolean {
   return (
     (deployment.rolloutState ?? "COMPLETED") === "COMPLETED" &&
     (deployment.runningCount ?? 0) === (service.desiredCount ?? 0) &&
-    olderTasks(service, deployment) === 0
+    olderTasks(service, deployment) === 0 &&
+    !awaitsSteadyState(service)
   );
 }

@@ -3,7 +3,7 @@ import pluralize from "pluralize";
 import type { Clock, Verdict } from "../health.ts";
 import { clause, lacksInstances, revisionOf, stoppedCauses, troubles } from "./causes.ts";
 import type { ServiceCheck, ServiceObservation } from "./check.ts";
-import { isSettled, olderTasks, pinned, standingOf } from "./identity.ts";
+import { isSettled, olderTasks, pinned, standingOf, timeOf } from "./identity.ts";
 import { targetShortfalls } from "./targets.ts";
 
 /** How long ECS may take to show an update. Its reads lag by seconds. */
@@ -55,7 +55,11 @@ function judgeRollout(check: ServiceCheck, reading: Reading, deployment: Deploym
     return judgeEmpty(check, service, deployment);
   if (!isSettled(service, deployment)) {
     const waits = older > 0 ? [`${pluralize("older task", older, true)} still to stop`] : [];
-    const unfinished = older === 0 && deployment.runningCount === desired ? ["ECS has not completed the rollout"] : [];
+    const step =
+      deployment.rolloutState === "IN_PROGRESS"
+        ? "completed the rollout"
+        : "reported a steady state since it last started tasks";
+    const unfinished = older === 0 && deployment.runningCount === desired ? [`ECS has not ${step}`] : [];
     return verdict("pending", counts, ...waits, ...unfinished, ...causes);
   }
   if (desired === 0) return judgeEmpty(check, service, deployment);
@@ -75,6 +79,10 @@ export function judgeService(
 ): Verdict & { check?: ServiceCheck } {
   const { service } = observation;
   if (!service) return verdict("pending", "ECS does not show the service");
+  const patient = clock.now.getTime() - clock.since.getTime() < LAG_MS;
+  if (service.status !== "ACTIVE" && patient && check.isNew && timeOf(service.createdAt) < timeOf(check.since)) {
+    return verdict("pending", "ECS still shows the service that this one replaces");
+  }
   if (service.status !== "ACTIVE") return verdict("failed", `the service is ${service.status}: someone deleted it`);
   const controller = service.deploymentController?.type ?? (service.taskSets?.length ? "EXTERNAL" : "ECS");
   if (controller !== "ECS") {
@@ -85,7 +93,7 @@ export function judgeService(
   }
 
   const reading = { ...observation, service };
-  const standing = standingOf(check, service, clock.now.getTime() - clock.since.getTime() < LAG_MS);
+  const standing = standingOf(check, service, patient);
   if (standing.is === "stale")
     return verdict("pending", `ECS does not show the deployment of ${revisionOf(check.taskDefinition)} yet`);
   if (standing.is === "abandoned") return judgeAbandoned(check, reading, standing.id, standing.primary);

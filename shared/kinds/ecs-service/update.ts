@@ -133,7 +133,7 @@ export function checkOf(
   const allowsZero = (spec.autoScaling?.minCapacity ?? spec.desiredCount) === 0;
   const check = { ...where, taskDefinition: settings.taskDefinition, since: startedAt, allowsZero };
   const id = primaryOf(before?.live)?.id;
-  if (!before?.live || !id) return check;
+  if (!before?.live || !id) return { ...check, isNew: !before };
 
   const starts = startsDeployment(spec, settings, pass, before);
   // If this pass starts nothing, an earlier one of this deployment may have, and what ECS has reported since counts.
