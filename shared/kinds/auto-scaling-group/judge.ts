@@ -100,10 +100,12 @@ function capacityText(group: AutoScalingGroup, capacity: number): string {
 }
 
 function healthyText(check: GroupCheck, group: AutoScalingGroup, capacity: number): string {
-  if (capacity === 0) return "the desired capacity is 0, so no instance was verified";
+  const live = `${group.MinSize} to ${group.MaxSize}, with ${group.DesiredCapacity} desired`;
+  const resized = hasOtherSizes(check, group) ? `; its sizes are not the spec's but ${live}` : "";
+  if (capacity === 0) return `the desired capacity is 0, so no instance was verified${resized}`;
   const floating = check.templates.find((template) => !isPinned(template));
   const caveat = floating ? `; with ${floating.version}, their version is not verified` : "";
-  return `${capacityText(group, capacity)} on ${requestedLaunch(check)}${caveat}`;
+  return `${capacityText(group, capacity)} on ${requestedLaunch(check)}${caveat}${resized}`;
 }
 
 /** What still applies when a finished rollout is judged again, as it is for an unchanged spec. */

@@ -30,9 +30,9 @@ async function leadsToRequested(check: GroupCheck, refresh: InstanceRefresh, aws
   return true;
 }
 
-async function cancel(check: GroupCheck, aws: Aws): Promise<void> {
+async function cancel(name: string, aws: Aws): Promise<void> {
   const call = new CancelInstanceRefreshCommand({
-    AutoScalingGroupName: check.name,
+    AutoScalingGroupName: name,
     WaitForTransitioningInstances: false,
   });
   await unlessMissing(aws.client(AutoScalingClient).send(call), "ActiveInstanceRefreshNotFoundFault");
@@ -77,9 +77,20 @@ async function refreshToFollow(check: GroupCheck, aws: Aws): Promise<string | un
     if (running && (await leadsToRequested(check, running, aws))) return behind ? running.InstanceRefreshId : undefined;
     if (!running && !behind) return undefined;
   }
-  if (running && running.Status !== "Cancelling") await cancel(check, aws);
+  if (running && running.Status !== "Cancelling") await cancel(check.name, aws);
   // After a cancel, too: what the cancelled one was launching may not be listed yet.
   return start(check, group, forced, aws);
+}
+
+/** Repeats `attempt` while a cancelled refresh is still ending. */
+async function whenFree<Result>(name: string, attempt: () => Promise<Result>): Promise<Result> {
+  try {
+    return await retry(attempt, WHILE_BUSY);
+  } catch (error) {
+    if (!isNamed(error, BUSY)) throw error;
+    const message = `An earlier instance refresh of ${name} was cancelled but has not ended; deploy again once it has.`;
+    throw new LandfallError("ApplyFailed", message, { cause: error });
+  }
 }
 
 /**
@@ -87,12 +98,19 @@ async function refreshToFollow(check: GroupCheck, aws: Aws): Promise<string | un
  * starts one only in the update that changes the template, so a kill, a retry or a forced redeploy would get none.
  * What AWS lists decides, so calling it again starts nothing new.
  */
-export async function ensureRefresh(check: GroupCheck, aws: Aws): Promise<string | undefined> {
-  try {
-    return await retry(() => refreshToFollow(check, aws), WHILE_BUSY);
-  } catch (error) {
-    if (!isNamed(error, BUSY)) throw error;
-    const message = `An earlier instance refresh of ${check.name} was cancelled but has not ended; deploy again once it has.`;
-    throw new LandfallError("ApplyFailed", message, { cause: error });
-  }
+export function ensureRefresh(check: GroupCheck, aws: Aws): Promise<string | undefined> {
+  return whenFree(check.name, () => refreshToFollow(check, aws));
+}
+
+/**
+ * Ends an earlier deployment's refresh if it has a goal, as one with `autoRollback` does. While it runs, AWS refuses
+ * any change to what the group launches, so neither a rollback nor a fix could be applied.
+ */
+export function endBlockingRefresh(name: string, startedAt: string, aws: Aws): Promise<void> {
+  return whenFree(name, async () => {
+    const running = (await describeRefreshes(name, new Date(startedAt), aws)).find(isRunning);
+    if (!running?.DesiredConfiguration || startedSince(running, startedAt)) return;
+    if (running.Status !== "Cancelling") await cancel(name, aws);
+    throw Object.assign(new Error("The refresh has not ended yet."), { name: BUSY });
+  });
 }

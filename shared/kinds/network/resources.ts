@@ -44,7 +44,7 @@ export async function networkResources(spec: NetworkSpec, scope: Scope): Promise
   const baseName = [...(scope.tags(spec.tags).Name ?? `${scope.stack}/${scope.name}`)]
     .slice(0, LONGEST_BASE_NAME)
     .join("");
-  // These parts have no physical name, so the Name tag is what finds each one after a kill.
+  // These parts have no physical name, and the console shows this tag in its place.
   const tagged = (role: string): Record<string, string> => ({ ...spec.tags, Name: `${baseName}-${role}` });
 
   const vpc = scope.add(Vpc, {

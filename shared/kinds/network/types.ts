@@ -29,7 +29,6 @@ function foundByTags(list: (ec2: EC2Client, filters: Filter[]) => Promise<Candid
     async find(inputs: Inputs, aws: Aws, known: ReadonlySet<string>): Promise<Found | undefined> {
       const wanted = inputs.tags as Record<string, string>;
       const filters = OWNERSHIP_TAGS.map((key) => ({ Name: `tag:${key}`, Values: [wanted[key] ?? ""] }));
-      // Name is compared here, because a filter would take a `*` or `?` in it for a wildcard.
       return ((await list(aws.client(EC2Client), filters)) ?? [])
         .filter(({ State }) => State !== "deleted" && State !== "failed")
         .map(({ id = "", Tags, State }) => ({
@@ -38,7 +37,7 @@ function foundByTags(list: (ec2: EC2Client, filters: Filter[]) => Promise<Candid
           busy: State === "pending",
           deleting: State === "deleting",
         }))
-        .find(({ id, tags }) => !known.has(id) && tags.Name === wanted.Name);
+        .find(({ id }) => !known.has(id));
     },
   };
 }

@@ -1,3 +1,4 @@
+import { groupHealth } from "../auto-scaling-group/health.ts";
 import { ecsServiceHealth } from "../ecs-service/health.ts";
 import { eksClusterHealth } from "../eks-cluster/health.ts";
 import type { KindHealth } from "../health.ts";
@@ -5,6 +6,7 @@ import type { KindName } from "./schemas.ts";
 
 /** Null for a kind that is ready once it is applied. */
 export const HEALTH: Record<KindName, KindHealth | null> = {
+  AutoScalingGroup: groupHealth,
   EcsCluster: null,
   EcsService: ecsServiceHealth,
   EcsTaskDefinition: null,

@@ -1,3 +1,4 @@
+import { groupPermissions } from "../auto-scaling-group/permissions.ts";
 import { ecsClusterPermissions } from "../ecs-cluster/permissions.ts";
 import { ecsServicePermissions } from "../ecs-service/permissions.ts";
 import { ecsTaskDefinitionPermissions } from "../ecs-task-definition/permissions.ts";
@@ -11,6 +12,7 @@ import { securityGroupPermissions } from "../security-group/permissions.ts";
 import type { KindName } from "./schemas.ts";
 
 export const PERMISSIONS: Record<KindName, KindPermissions> = {
+  AutoScalingGroup: groupPermissions,
   EcsCluster: ecsClusterPermissions,
   EcsService: ecsServicePermissions,
   EcsTaskDefinition: ecsTaskDefinitionPermissions,

@@ -3,6 +3,7 @@ import type { KindName, SpecOf } from "./schemas.ts";
 
 /** Loaded on demand, so that a stack pays only for the Pulumi modules of the kinds that it uses. */
 export const RESOURCES: { [Kind in KindName]: () => Promise<KindResources<SpecOf<Kind>>> } = {
+  AutoScalingGroup: async () => (await import("../auto-scaling-group/resources.ts")).groupResources,
   EcsCluster: async () => (await import("../ecs-cluster/resources.ts")).ecsClusterResources,
   EcsService: async () => (await import("../ecs-service/resources.ts")).ecsServiceResources,
   EcsTaskDefinition: async () => (await import("../ecs-task-definition/resources.ts")).ecsTaskDefinitionResources,

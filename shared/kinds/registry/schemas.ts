@@ -1,3 +1,4 @@
+import { groupSchema } from "../auto-scaling-group/schema.ts";
 import { ecsClusterSchema } from "../ecs-cluster/schema.ts";
 import { ecsServiceSchema } from "../ecs-service/schema.ts";
 import { ecsTaskDefinitionSchema } from "../ecs-task-definition/schema.ts";
@@ -10,6 +11,7 @@ import { networkSchema } from "../network/schema.ts";
 import { securityGroupSchema } from "../security-group/schema.ts";
 
 export const SCHEMAS = {
+  AutoScalingGroup: groupSchema,
   EcsCluster: ecsClusterSchema,
   EcsService: ecsServiceSchema,
   EcsTaskDefinition: ecsTaskDefinitionSchema,

@@ -1,3 +1,4 @@
+import { GROUP_TYPES } from "../auto-scaling-group/types.ts";
 import { ECS_CLUSTER_TYPES } from "../ecs-cluster/types.ts";
 import { ECS_SERVICE_TYPES } from "../ecs-service/types.ts";
 import { ECS_TASK_DEFINITION_TYPES } from "../ecs-task-definition/types.ts";
@@ -10,6 +11,7 @@ import { SECURITY_GROUP_TYPES } from "../security-group/types.ts";
 import type { KindName } from "./schemas.ts";
 
 const TYPES_BY_KIND: Record<KindName, ResourceTypes> = {
+  AutoScalingGroup: GROUP_TYPES,
   EcsCluster: ECS_CLUSTER_TYPES,
   EcsService: ECS_SERVICE_TYPES,
   EcsTaskDefinition: ECS_TASK_DEFINITION_TYPES,

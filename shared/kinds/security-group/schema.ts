@@ -3,10 +3,12 @@ import type { ec2 } from "@pulumi/aws/types/input.js";
 import * as z from "zod";
 import { objectFor } from "../common/args.ts";
 import { parseCidr } from "../common/cidr.ts";
-import { isLiteral, reject } from "../common/problems.ts";
+import { reject } from "../common/problems.ts";
 import { tagProblems, tags } from "../common/tags.ts";
 import type { KindSchema, Path, Problem } from "../kind.ts";
 import { hasPorts, isIcmp } from "./protocols.ts";
+
+const PROTOCOL = /^(tcp|udp|icmp|icmpv6|all|-1|[1-9]?\d|1\d\d|2[0-4]\d|25[0-5])$/i;
 
 const description = z
   .string()
@@ -24,10 +26,7 @@ const port = z.int().min(-1).max(65_535).optional();
 const rule = objectFor<ec2.SecurityGroupIngress, never, "fromPort" | "toPort">()({
   protocol: z
     .string()
-    .regex(
-      /^(tcp|udp|icmp|icmpv6|all|-1|[1-9]?\d|1\d\d|2[0-4]\d|25[0-5])$/i,
-      "must be tcp, udp, icmp, icmpv6, all or a protocol number",
-    )
+    .regex(PROTOCOL, "must be tcp, udp, icmp, icmpv6, all or a protocol number")
     .default("tcp")
     .describe("`tcp`, `udp`, `icmp`, `icmpv6`, an IP protocol number, or `all` (also written `-1`)."),
   fromPort: port.describe("The first port of the range. For ICMP, the message type; every type if left out."),
@@ -70,7 +69,7 @@ export type Rule = z.infer<typeof rule>;
 export type SecurityGroupSpec = z.infer<typeof fields>;
 
 function portProblems({ protocol, fromPort, toPort }: Rule, path: Path): Problem[] {
-  if (!isLiteral(protocol) || Number.isNaN(fromPort) || Number.isNaN(toPort)) return [];
+  if (!PROTOCOL.test(protocol) || Number.isNaN(fromPort) || Number.isNaN(toPort)) return [];
   const [from, to] = [
     [...path, "fromPort"],
     [...path, "toPort"],

@@ -1,0 +1,157 @@
+import { Group, type GroupArgs } from "@pulumi/aws/autoscaling/group.js";
+import type { autoscaling } from "@pulumi/aws/types/input.js";
+import * as pulumi from "@pulumi/pulumi";
+import { omit, uniqBy } from "es-toolkit";
+import type { Built, Scope } from "../../program/scope.ts";
+import { defaultVpc, placeIn } from "../common/default-vpc.ts";
+import { joinedClusterName } from "../ecs-cluster/capacity.ts";
+import type { GroupCheck } from "./check.ts";
+import { secondsIn } from "./duration.ts";
+import { ECS_MANAGED_TAG, tagList } from "./group-tags.ts";
+import { endBlockingRefresh } from "./refresh.ts";
+import { refreshArgs, refreshPreferences, refreshRequest } from "./refresh-settings.ts";
+import type { GroupSpec } from "./schema.ts";
+import { type Attached, attachTemplates } from "./template-resources.ts";
+import { overridesOf, selectsByAttributes, type TemplateUse, templateUses } from "./templates.ts";
+import { attachmentArgs, sourcesOf } from "./traffic.ts";
+import { GROUP } from "./types.ts";
+
+/** Fields that Landfall acts on itself, or hands to the provider in another form. */
+const HANDLED = [
+  "namePrefix",
+  "launchTemplate",
+  "mixedInstancesPolicy",
+  "loadBalancers",
+  "targetGroupArns",
+  "trafficSources",
+  "minElbCapacity",
+  "waitForElbCapacity",
+  "ignoreFailedScalingActivities",
+] as const;
+
+/** The provider keeps the live value of a field that is left out, so without these a rollback would not undo it. */
+function distributionArgs(spec: GroupSpec): autoscaling.GroupMixedInstancesPolicyInstancesDistribution {
+  const given = spec.mixedInstancesPolicy?.instancesDistribution ?? {};
+  const spotAllocationStrategy =
+    given.spotAllocationStrategy ?? (given.spotInstancePools ? "lowest-price" : "price-capacity-optimized");
+  return {
+    onDemandAllocationStrategy: selectsByAttributes(spec) ? "lowest-price" : "prioritized",
+    onDemandBaseCapacity: 0,
+    onDemandPercentageAboveBaseCapacity: 100,
+    ...given,
+    spotAllocationStrategy,
+    spotInstancePools: spotAllocationStrategy === "lowest-price" ? given.spotInstancePools || 2 : 0,
+  };
+}
+
+function launchArgs(
+  spec: GroupSpec,
+  uses: TemplateUse[],
+  templates: Attached[],
+): Pick<GroupArgs, "launchTemplate" | "mixedInstancesPolicy"> {
+  if (!spec.mixedInstancesPolicy) return { launchTemplate: templates[0] };
+  const specifications = templates.map(({ id, name, version }) => ({
+    launchTemplateId: id,
+    launchTemplateName: name,
+    version,
+  }));
+  const overrides = overridesOf(spec).map((override) => ({
+    ...override,
+    weightedCapacity: override.weightedCapacity?.toString(),
+    launchTemplateSpecification: specifications[uses.findIndex((use) => use.owner === override)],
+  }));
+  return {
+    mixedInstancesPolicy: {
+      launchTemplate: { launchTemplateSpecification: specifications[0] ?? {}, overrides },
+      instancesDistribution: distributionArgs(spec),
+    },
+  };
+}
+
+function elbCapacityOf({ waitForElbCapacity, minElbCapacity }: GroupSpec, isNew: boolean): GroupCheck["elbCapacity"] {
+  if (waitForElbCapacity) return { count: waitForElbCapacity, exact: true };
+  return minElbCapacity && isNew ? { count: minElbCapacity, exact: false } : undefined;
+}
+
+function hooksOf({ initialLifecycleHooks }: GroupSpec): GroupCheck["hooks"] {
+  return initialLifecycleHooks?.map((hook) => ({
+    LifecycleHookName: hook.name,
+    LifecycleTransition: hook.lifecycleTransition,
+    HeartbeatTimeout: hook.heartbeatTimeout,
+    DefaultResult: hook.defaultResult,
+    NotificationTargetARN: hook.notificationTargetArn,
+    NotificationMetadata: hook.notificationMetadata,
+    RoleARN: hook.roleArn,
+  }));
+}
+
+export async function groupResources(spec: GroupSpec, scope: Scope): Promise<Built<GroupCheck>> {
+  const { namePrefix, minSize, maxSize, availabilityZones, vpcZoneIdentifiers, waitForCapacityTimeout } = spec;
+  const clusterName = joinedClusterName(scope);
+  const isCapacity = clusterName !== undefined;
+  const uses = templateUses(spec);
+  const vpcId = async (): Promise<string> => (await placeIn(scope.aws, vpcZoneIdentifiers)).vpcId;
+  const templates = await attachTemplates(uses, scope, { vpcId, clusterName });
+
+  const name = spec.name ?? scope.physicalName(GROUP, {}, { namePrefix });
+  const prior = scope.prior(GROUP);
+  const exists = prior?.id === name;
+  // With no desired capacity among its inputs, the provider leaves the live one alone and sees no drift in it.
+  const desiredCapacity = isCapacity && exists ? undefined : spec.desiredCapacity;
+  const preferences = refreshPreferences(spec, isCapacity);
+  const managed = isCapacity ? [{ key: ECS_MANAGED_TAG, value: "", propagateAtLaunch: true }] : [];
+
+  if (exists && !spec.trafficSources?.length && sourcesOf(prior.inputs).some(({ type }) => type === "vpc-lattice")) {
+    scope.note(
+      `The provider cannot remove the last of trafficSources: detach the VPC Lattice target group from ${name} by hand.`,
+    );
+  }
+  const { instanceRefresh: lastRefresh } = (exists ? prior.inputs : {}) as Pick<GroupSpec, "instanceRefresh">;
+  if (lastRefresh?.preferences?.autoRollback && !pulumi.runtime.isDryRun()) {
+    await endBlockingRefresh(name, scope.startedAt, scope.aws);
+  }
+  const group = scope.add(
+    Group,
+    {
+      ...omit(spec, HANDLED),
+      ...launchArgs(spec, uses, templates),
+      ...attachmentArgs(spec, prior?.inputs),
+      desiredCapacity,
+      vpcZoneIdentifiers: availabilityZones
+        ? undefined
+        : (vpcZoneIdentifiers ?? (await defaultVpc(scope.aws)).subnetIds),
+      instanceRefresh: refreshArgs(spec, preferences),
+      tags: uniqBy([...tagList(spec), ...managed], (tag) => tag.key),
+      waitForCapacityTimeout: "0",
+    },
+    // The provider would replace the group for a changed hook, and cannot read hooks back after an adoption.
+    { namePrefix, ignoreChanges: exists ? ["initialLifecycleHooks"] : [] },
+  );
+
+  const isNew = scope.isNew || !exists;
+  const capacityTimeoutSeconds = waitForCapacityTimeout === undefined ? undefined : secondsIn(waitForCapacityTimeout);
+  const check: Omit<GroupCheck, "name" | "templates"> = {
+    startedAt: scope.startedAt,
+    launchConfiguration: spec.launchConfiguration,
+    sizes: { min: minSize, max: maxSize, desired: isCapacity ? undefined : desiredCapacity },
+    force: scope.force !== undefined,
+    rollingBack: scope.rollingBack,
+    refresh: refreshRequest(preferences),
+    hooks: isNew ? hooksOf(spec) : undefined,
+    elbCapacity: elbCapacityOf(spec, isNew),
+    capacityTimeoutSeconds,
+    ignoreFailedActivities: spec.ignoreFailedScalingActivities,
+  };
+  return {
+    attributes: {
+      name: group.name,
+      arn: group.arn,
+      launchTemplateId: templates[0]?.id ?? "",
+      launchTemplateVersion: templates[0]?.version ?? "",
+      warmPoolSize: group.warmPoolSize.apply((size) => size ?? 0),
+      predictedCapacity: group.predictedCapacity.apply((capacity) => capacity ?? 0),
+    },
+    check: pulumi.output({ name: group.name, templates }).apply((made) => ({ ...check, ...made })),
+    unchecked: capacityTimeoutSeconds === 0,
+  };
+}

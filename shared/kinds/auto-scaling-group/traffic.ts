@@ -1,0 +1,52 @@
+import type { Path } from "../kind.ts";
+import type { Inputs } from "../resource-type.ts";
+import type { GroupSpec } from "./schema.ts";
+
+export interface Source {
+  identifier: string;
+  type: "elb" | "elbv2" | "vpc-lattice";
+  path: Path;
+}
+
+type Attachments = Pick<GroupSpec, "loadBalancers" | "targetGroupArns" | "trafficSources">;
+
+function typeOf(identifier: string): Source["type"] {
+  if (/^arn:[^:]*:vpc-lattice:/.test(identifier)) return "vpc-lattice";
+  return /^[a-z\d-]{1,32}$/i.test(identifier) ? "elb" : "elbv2";
+}
+
+/** Everything that sends the group traffic, whichever field attaches it. */
+export function sourcesOf({ loadBalancers, targetGroupArns, trafficSources }: Attachments): Source[] {
+  return [
+    ...(loadBalancers ?? []).map(
+      (identifier, index): Source => ({ identifier, type: "elb", path: ["loadBalancers", index] }),
+    ),
+    ...(targetGroupArns ?? []).map(
+      (identifier, index): Source => ({ identifier, type: "elbv2", path: ["targetGroupArns", index] }),
+    ),
+    ...(trafficSources ?? []).map(
+      ({ identifier, type = typeOf(identifier) }, index): Source => ({
+        identifier,
+        type,
+        path: ["trafficSources", index],
+      }),
+    ),
+  ];
+}
+
+/**
+ * The provider's inputs for them. It refuses `trafficSources` beside the other two, and takes a field that is left
+ * out for "keep what is there", so what the `previous` inputs attached is detached by an empty list.
+ */
+export function attachmentArgs(spec: Attachments, previous: Inputs = {}): Attachments {
+  if (spec.trafficSources?.length) {
+    return { trafficSources: sourcesOf(spec).map(({ identifier, type }) => ({ identifier, type })) };
+  }
+  const had = sourcesOf(previous as Attachments);
+  const emptied = (type: Source["type"]): [] | undefined =>
+    had.some((source) => source.type === type) ? [] : undefined;
+  return {
+    loadBalancers: spec.loadBalancers ?? emptied("elb"),
+    targetGroupArns: spec.targetGroupArns ?? emptied("elbv2"),
+  };
+}
