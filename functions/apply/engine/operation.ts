@@ -36,9 +36,14 @@ export class Operation {
   options(
     onEvent?: (event: EngineEvent) => void,
   ): ReturnType<typeof commonOptions> & { onEvent(event: EngineEvent): void } {
+    const seen = new Set<string>();
     return {
       ...commonOptions(this.#session),
       onEvent: (event) => {
+        // The SDK tails a file of events, and can read its end twice.
+        const line = JSON.stringify(event);
+        if (seen.has(line)) return;
+        seen.add(line);
         const complaint = complaintOf(event);
         if (complaint) this.#complaints.push(complaint);
         onEvent?.(event);

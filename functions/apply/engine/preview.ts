@@ -2,7 +2,6 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
-import { uniqBy } from "es-toolkit";
 import { stateKeys } from "../../../shared/deployment/keys.ts";
 import type { PlanStep } from "../../../shared/deployment/plan.ts";
 import { declareResources } from "../../../shared/program/program.ts";
@@ -46,9 +45,7 @@ class Scratch {
 function summarise(seen: StepEventMetadata[], guard: Guard, { spec, lastApplied }: Session): Result {
   const states = seen.flatMap((step) => step.new ?? step.old ?? []);
   const parents = new Map(states.map(({ urn, parent }) => [urn, parent]));
-  // The SDK hands over each event of a preview twice.
-  const distinct = uniqBy(seen, ({ op, urn }) => `${op} ${urn}`);
-  const managed = distinct.filter((step) => isManaged(step.new ?? step.old ?? step));
+  const managed = seen.filter((step) => isManaged(step.new ?? step.old ?? step));
   const steps = managed.flatMap(({ op, urn, type, detailedDiff, diffs = [], keys = [] }): PlanStep[] => {
     const action = CHANGES[op];
     if (!action) return [];
