@@ -7,7 +7,22 @@ import { specSchema } from "./spec-schema.ts";
 /** Everything in this folder is generated. */
 export const KIND_PAGES = "docs/kinds";
 
-const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+const LONGEST_LINE = 400;
+
+/** JSON with about one field of a schema on each line, so that a change to a kind is a small diff. */
+function layOut(value: unknown, indent = ""): string {
+  const flat = JSON.stringify(value);
+  if (flat.length <= LONGEST_LINE || typeof value !== "object" || value === null) return flat;
+  const members = Object.entries(value)
+    .filter(([, member]) => member !== undefined)
+    .map(
+      ([key, member]) =>
+        `${indent}  ${Array.isArray(value) ? "" : `${JSON.stringify(key)}: `}${layOut(member, `${indent}  `)}`,
+    );
+  return `${flat[0]}\n${members.join(",\n")}\n${indent}${flat.at(-1)}`;
+}
+
+const json = (value: unknown): string => `${layOut(value)}\n`;
 
 /** The text of each generated file, by its path in the project. */
 export function generatedFiles(): Map<string, string> {

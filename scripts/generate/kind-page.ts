@@ -61,6 +61,7 @@ class Sections {
 
   #type(schema: Schema, path: string): string {
     const { branches, nullable } = shapeOf(schema);
+    if (branches.some((branch) => typeOf(branch) === "any")) return TYPE_WORDS.any;
     return uniq([...branches.map((branch) => this.#branch(branch, path)), ...(nullable ? ["`null`"] : [])]).join(
       ", or ",
     );
@@ -73,8 +74,9 @@ class Sections {
     if (def.type === "object") return isEmptyObject(def.shape) ? "map" : this.#link(def, path);
     if (def.type === "record") return `map of ${this.#members(def.valueType, path)}`;
     const limits = limitsOf(branch);
+    if (limits.maxItems === 0) return "`[]`";
     if (def.type === "array")
-      return `list${range(limits.minItems, limits.maxItems, " items")} of ${this.#members(def.element, path)}`;
+      return `list${range(limits.minItems, limits.maxItems, limits.maxItems === 1 ? " item" : " items")} of ${this.#members(def.element, path)}`;
     if (def.type === "number")
       return (limits.type === "integer" ? "whole number" : "number") + range(limits.minimum, limits.maximum);
     return TYPE_WORDS[typeOf(branch)];

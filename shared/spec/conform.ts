@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Path, Problem } from "../kinds/kind.ts";
 import { MAX_ERRORS } from "./limits.ts";
 import { escapeText, formatReference, referencesIn, wholeReference } from "./references.ts";
-import { convert, failedChecks, naturalValue } from "./scalars.ts";
+import { convert, failedChecks } from "./scalars.ts";
 import {
   admits,
   choicesOf,
@@ -109,14 +109,14 @@ class Walk {
       if (referencesIn(text).length > 0) return this.#template(text, shape, path);
     }
 
-    const natural = typeof naturalValue(node);
+    // Of several readings, the first that passes and keeps every character wins. Quotes make no difference.
     const readings = shape.branches
       .map((branch) => ({ branch, data: convert(node, branch) }))
       .filter(({ data }) => data !== undefined)
       .map(({ branch, data }) => ({ data, problems: failedChecks(branch, data, path) }));
     const best = minBy(
       readings,
-      ({ data, problems }) => (problems.length > 0 ? 2 : 0) + (typeof data === natural ? 0 : 1),
+      ({ data, problems }) => (problems.length > 0 ? 2 : 0) + (String(data) === text ? 0 : 1),
     );
     if (!best) {
       const choices = shape.branches
@@ -183,6 +183,17 @@ class Walk {
     return data;
   }
 
+  /** On a feature of a resource, null may be meant to turn off what is on by default. */
+  #warnOfNull(field: Schema, path: Path): void {
+    const isOfResource = path.length === 3 && path[0] === "resources";
+    if (!isOfResource || !shapeOf(field).branches.some((branch) => definitionOf(branch).type === "object")) return;
+    this.issues.push({
+      path,
+      message: `null is the same as leaving ${subject(path)} out, so its default applies.`,
+      warning: true,
+    });
+  }
+
   #usableKey(key: string, path: Path): boolean {
     const holdsReference = this.#types !== undefined && escapeText(key) !== key;
     if (key !== "__proto__" && !holdsReference) return true;
@@ -216,6 +227,7 @@ class Walk {
       const { optional, nullable, fallback } = shapeOf(field);
       const given = node.entries.get(name)?.node;
       const unset = given?.type === "scalar" && given.value === null && !nullable && takesNull(shapeOf(field));
+      if (unset) this.#warnOfNull(field, [...path, name]);
       if (given && !unset) data[name] = this.value(given, field, [...path, name]);
       else if (fallback) data[name] = this.value(treeOf(fallback.value), field, [...path, name]);
       else if (!optional && !misspelt.some((hint) => hint.includes(quoted(name)))) {

@@ -75,15 +75,14 @@ function newComposer(): Composer {
   return composer;
 }
 
-function syntaxFlaw(error: YAMLError, text: string): Flaw {
-  const [offset] = error.pos;
+function syntaxMessage({ code, message, pos }: YAMLError, text: string): string {
+  if (text.startsWith("${", pos[0] - 1)) return 'Inside [ ] or { }, put a reference in quotes: ["${name.attribute}"].';
+  if (code === "BAD_DQ_ESCAPE")
+    return "In double quotes a backslash begins an escape. Write two for a backslash itself.";
+  const advice =
+    code === "BLOCK_AS_IMPLICIT_KEY" ? ' Check the indentation, and put text that holds ": " in quotes.' : "";
   // After a colon the library quotes the source, which may be a secret.
-  let message = `Invalid YAML or JSON: ${error.message.replace(/: \S.*$/s, (rest) => (/^: (indicator|or|in) /.test(rest) ? rest : ""))}.`;
-  if (text.startsWith("${", offset - 1))
-    message = 'Inside [ ] or { }, put a reference in quotes: ["${name.attribute}"].';
-  if (error.code === "BLOCK_AS_IMPLICIT_KEY")
-    message += ' Check the indentation, and put text that holds ": " in quotes.';
-  return { offset, path: [], message };
+  return `Invalid YAML or JSON: ${message.replace(/(?<=\w): .*/s, "")}.${advice}`;
 }
 
 const isBlank = (node: unknown): boolean => node === null || (isScalar(node) && !node.source && node.value === null);
@@ -221,7 +220,11 @@ export function parse(text: string): { tree?: Node; flaws: Flaw[] } {
     if (errors.length > 0 || !contents) {
       // The parser does not recover from a bare reference in brackets, so what follows one is noise.
       const last = errors.findIndex(({ pos }) => text.startsWith("${", pos[0] - 1));
-      return { flaws: errors.slice(0, last < 0 ? undefined : last + 1).map((error) => syntaxFlaw(error, text)) };
+      return {
+        flaws: errors
+          .slice(0, last < 0 ? undefined : last + 1)
+          .map((error) => ({ offset: Math.max(error.pos[0], 0), path: [], message: syntaxMessage(error, text) })),
+      };
     }
     const expander = new Expander();
     return { tree: expander.expand(contents, []), flaws: expander.flaws };

@@ -8,7 +8,7 @@ import { subject } from "./wording.ts";
 export const DECIMAL = /^[-+]?\d+(\.\d+)?$/;
 
 /** What a scalar is where no schema says: YAML's reading, unless that would alter a number as it was typed. */
-export function naturalValue({ text, value }: ScalarNode): unknown {
+function naturalValue({ text, value }: ScalarNode): unknown {
   return typeof value === "number" && String(value) !== text ? text : value;
 }
 

@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { planAsMarkdown, planAsText } from "../../../cli/plan-report.ts";
+
+const step = { name: "web", kind: "EcsService", logicalName: "web", type: "aws:ecs/service:Service", refused: false };
+const plan = {
+  stack: "prod/web",
+  status: "PLANNED",
+  reason: "",
+  errors: [],
+  changes: { create: 0, update: 1, replace: 0, delete: 1, same: 4 },
+  steps: [
+    { ...step, action: "update", fields: ["desiredCount"] },
+    { ...step, name: "old", logicalName: "old", action: "delete", fields: [], refused: true },
+  ],
+};
+
+test("the text lists each step and what the guard needs", () => {
+  expect(planAsText(plan, "web.yaml")).toEqual([
+    "Plan for prod/web: 1 update, 1 delete, 4 unchanged.",
+    "  ~  update            web  ecs Service  desiredCount",
+    "  -  delete (refused)  old  ecs Service",
+    "A deployment would refuse this. To allow it, add allowDestroy: [old]",
+  ]);
+});
+
+test("users' text cannot leave its Markdown cell", () => {
+  const fields = ["tags.a|b", "tags.`@all`", "tags.<img>\n# x"];
+  expect(planAsMarkdown({ ...plan, steps: [{ ...step, action: "update", fields }] }, "web.yaml").at(-1)).toBe(
+    "| update | `web` | `ecs Service` | `tags.a\\|b`, `` tags.`@all` ``, `tags.<img> # x` |",
+  );
+});
+
+test("a rejected plan never reads as one without changes", () => {
+  const errors = [{ line: 3, column: 1, path: "x", message: "Unknown field." }];
+  const rejected = { ...plan, status: "REJECTED", reason: "It has errors.", steps: [], errors };
+  expect(planAsMarkdown(rejected, "web.yaml").join("\n")).toBe(
+    "### Plan for `prod/web`\n\n**REJECTED**: `It has errors.`\n\n- `web.yaml:3:1: Unknown field. (x)`",
+  );
+});
