@@ -47,7 +47,7 @@ function jobFor(run: Run, { lastGood, interruptedAt }: StackHead, settleSeconds:
     undoing: rollback !== undefined || (run.held?.wasDirty === true && specHash === lastGood?.specHash),
     rollingBack: rollback !== undefined,
     force: run.request.trigger.force && !rollback ? deploymentId : undefined,
-    startedAt: rollback?.since ?? run.startedAt,
+    startedAt: rollback?.since ?? run.held?.since ?? run.startedAt,
     settledAt: interruptedAt && new Date(Date.parse(interruptedAt) + settleSeconds * 1000).toISOString(),
   };
 }

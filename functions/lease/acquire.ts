@@ -49,7 +49,11 @@ function withLease(head: StackHead, { deploymentId, executionArn, redrives, admi
 
 function firstStep(run: Run, { dirty, lastGood }: StackHead, now: Date): Run {
   const mustLook = ["request", "drift"].includes(run.request.trigger.type);
-  const held: Run = { ...run, held: { wasDirty: dirty }, lastGoodTimeoutSeconds: lastGood?.timeoutSeconds };
+  const held: Run = {
+    ...run,
+    held: { since: now.toISOString(), wasDirty: dirty },
+    lastGoodTimeoutSeconds: lastGood?.timeoutSeconds,
+  };
   if (!dirty && !mustLook && lastGood && lastGood.fingerprint === run.admitted?.fingerprint) {
     return goTo(held, "Confirm unchanged", "The spec is unchanged; checking that it is still healthy.");
   }

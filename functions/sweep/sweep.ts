@@ -42,7 +42,11 @@ async function closeIfEnded(key: string, services: Services): Promise<void> {
     ? "Whatever it changed is still in place: upload a spec or redrive it."
     : "It changed nothing.";
   const outcome = { status: "FAILED", code, reason: `${reason} ${aftermath}` } as const;
-  const closed = await conclude(services, { ...run, held: record && { wasDirty: true } }, outcome);
+  const closed = await conclude(
+    services,
+    { ...run, held: record && { since: record.startedAt, wasDirty: true } },
+    outcome,
+  );
   services.logger.info(`Closed ${deploymentId} as ${closed.status}.`);
 }
 

@@ -51,8 +51,8 @@ export interface Run extends Holder {
   admitted?: Admitted;
   /** An automatic trigger has already waited for the stack's first deployment. */
   queued?: boolean;
-  /** Set once the lease is held: whether the stack was dirty then. */
-  held?: { wasDirty: boolean };
+  /** Set once the lease is held: since when, and whether the stack was dirty then. */
+  held?: { since: string; wasDirty: boolean };
   /** Pulumi's state may differ from AWS, so the next pass refreshes first. */
   refresh: boolean;
   engine?: EngineWork;

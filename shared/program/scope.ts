@@ -44,7 +44,7 @@ export interface Scope {
   /** Clients for the target, with the deploy role. For reading only: a preview runs the same code. */
   readonly aws: Aws;
   readonly siblings: Siblings;
-  /** When this deployment, or its rollback, began. The same in every slice. */
+  /** When this deployment got the lease, or its rollback began. The same in every slice. */
   readonly startedAt: string;
   /** On a forced redeploy, a value that is new for this deployment and the same in every slice. */
   readonly force: string | undefined;

@@ -1,5 +1,6 @@
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
 import pMap from "p-map";
+import { backendUrl } from "../../../shared/aws/backend-url.ts";
 import type { Applied } from "../../../shared/deployment/release.ts";
 import type { StoredCheck } from "../../../shared/kinds/health.ts";
 import { HEALTH } from "../../../shared/kinds/registry/health.ts";
@@ -14,7 +15,7 @@ import { refresh } from "./operation.ts";
 import { clearLocks, prepareState, refuseRemovals } from "./prepare.ts";
 import { guardFor, type Session } from "./session.ts";
 import { type Completed, up } from "./up.ts";
-import { backendUrl, openStack, saveEntries } from "./workspace.ts";
+import { openStack, saveEntries } from "./workspace.ts";
 
 async function finishCheck(
   { name, kind, check, unchecked }: Declaration["checks"][number],
@@ -48,7 +49,7 @@ export async function apply(session: Session): Promise<Result> {
   const { job, store, settings, checkpoint, spec } = session;
   if (!checkpoint && spec.state === "absent") return { outcome: "applied", held: false, resources: 0, notes: [] };
   if (job.refresh) await clearLocks(session);
-  const stack = await openStack(session, backendUrl(settings));
+  const stack = await openStack(session, backendUrl(settings.stateBucket, settings.region, process.env));
   let entries = await prepareState(stack, session);
   if (!Array.isArray(entries)) return entries;
 

@@ -2,8 +2,8 @@ import { mkdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { LocalWorkspace, PulumiCommand, Stack } from "@pulumi/pulumi/automation/index.js";
+import { endpointQuery } from "../../../shared/aws/backend-url.ts";
 import { PULUMI_PROJECT, pulumiStackOf } from "../../../shared/deployment/keys.ts";
-import type { Settings } from "../../../shared/settings.ts";
 import type { Checkpoint, Entry } from "../../../shared/state/checkpoint.ts";
 import { inDependencyOrder } from "../../../shared/state/edits.ts";
 import type { Session } from "./session.ts";
@@ -11,20 +11,9 @@ import type { Session } from "./session.ts";
 // Started on load, so that asking the CLI for its version overlaps reading the job.
 const command = PulumiCommand.get();
 
-/** Pulumi's backend and key clients take an endpoint only from their URLs. */
-function endpointQuery(): string {
-  const endpoint = process.env.AWS_ENDPOINT_URL;
-  return endpoint ? `&endpoint=${endpoint}` : "";
-}
-
-export function backendUrl({ stateBucket, region }: Settings): string {
-  const endpoint = endpointQuery();
-  return `s3://${stateBucket}?region=${region}${endpoint && `${endpoint}&s3ForcePathStyle=true`}`;
-}
-
 function secretsSettings({ settings, checkpoint }: Session): { secretsProvider: string; encryptedKey?: string } {
   return {
-    secretsProvider: `awskms:///${settings.secretsKeyArn}?region=${settings.region}${endpointQuery()}`,
+    secretsProvider: `awskms:///${settings.secretsKeyArn}?region=${settings.region}${endpointQuery(process.env)}`,
     // Without the stack's own data key the engine would make a new one on every run.
     encryptedKey: checkpoint?.checkpoint.latest?.secrets_providers?.state?.encryptedkey,
   };
