@@ -7,7 +7,9 @@ export async function localUp(options: CloudOptions): Promise<void> {
   const interrupt = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interrupt.abort());
   complain("Starting the local cloud and installing Landfall in it…");
-  const { dir, endpoint } = await up({ ...options, signal: interrupt.signal });
+  const { dir, endpoint } = await up({ ...options, signal: interrupt.signal }).catch((error: unknown) => {
+    throw interrupt.signal.aborted ? new Error("Interrupted. Nothing of the local cloud is left running.") : error;
+  });
   print(`The local cloud is at ${endpoint}. To use it in this shell:`, `  source ${quote(join(dir, "env"))}`);
 }
 
