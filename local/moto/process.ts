@@ -35,7 +35,7 @@ export function startMoto({ gateway, logFile, onDelivery, onExit }: MotoOptions)
     else onDelivery(message);
   });
 
-  const agent = new Agent({ keepAlive: true, noDelay: true });
+  const agent = new Agent({ keepAlive: true });
   return async ({ method, url, headers, body }) => {
     const request = httpRequest({
       agent,
