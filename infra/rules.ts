@@ -48,7 +48,7 @@ export function addBus(layout: Layout, options: pulumi.CustomResourceOptions): E
     const sources = Object.values(TARGET_EVENTS).flatMap(({ source }) => source);
     const put = allow(["events:PutEvents"], [layout.busArn], {
       ...Condition,
-      StringEqualsIfExists: { "events:source": sources },
+      "ForAllValues:StringEquals": { "events:source": sources },
     });
     const policy = documentOf([{ Sid: "ForwardedEvents", Principal, ...put }]);
     new EventBusPolicy("bus", { eventBusName: bus.name, policy }, options);

@@ -21,7 +21,10 @@ const PLATFORM = named({
   "eks-auth": "AssumeRoleForPodIdentity",
   elasticloadbalancing: "*",
   logs: "CreateLogGroup CreateLogStream PutLogEvents Describe*",
-  ssm: "GetParameter* UpdateInstanceInformation",
+  ssm:
+    "GetParameter* UpdateInstanceInformation DescribeAssociation List*Associations Update*AssociationStatus " +
+    "DescribeDocument GetDocument GetManifest GetDeployablePatchSnapshotForInstance PutComplianceItems " +
+    "PutConfigurePackageResult PutInventory",
   ssmmessages: "*",
   sts: "GetServiceBearerToken",
 });
@@ -49,5 +52,12 @@ const APPLICATION = named({
  * It lists what is allowed, because a list of what is forbidden would miss the next service that can run code.
  */
 export function boundaryStatements(partition: string, { workloadActions }: TargetLayout): Statement[] {
-  return [allow([...PLATFORM, ...APPLICATION, ...workloadActions], ["*"]), ...guard(partition)];
+  return [
+    allow([...PLATFORM, ...APPLICATION, ...workloadActions], ["*"]),
+    // EKS does this for a cluster's first load balancer.
+    allow(["iam:CreateServiceLinkedRole"], ["*"], {
+      StringEquals: { "iam:AWSServiceName": "elasticloadbalancing.amazonaws.com" },
+    }),
+    ...guard(partition),
+  ];
 }

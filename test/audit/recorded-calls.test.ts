@@ -8,7 +8,11 @@ import { aws, calls, stagingAws } from "../support/cloud.ts";
 const installed = installedPolicies((account) => (account === STAGING.account ? stagingAws : aws));
 const all = calls();
 const isOwn = (role = "") => role.includes(":role/landfall/");
-const own = all.filter(({ role }) => isOwn(role));
+// A ciphertext names its own key, so a call to decrypt does not.
+const KeyId = all.find(({ action, role }) => action === "Encrypt" && isOwn(role))?.params.KeyId;
+const own = all
+  .filter(({ role }) => isOwn(role))
+  .map((call) => (call.action === "Decrypt" ? { ...call, params: { KeyId, ...call.params } } : call));
 
 test("every call of a function was made with one of Landfall's roles", () => {
   const others = all.filter((call) => call.function && !isOwn(call.role));

@@ -1,6 +1,6 @@
 // It swaps the apply function's code, so it runs after the end-to-end tests and not among them.
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { DescribeSecurityGroupsCommand, EC2Client } from "@aws-sdk/client-ec2";
@@ -23,10 +23,11 @@ function copyNode(folder: string): string {
   const node = toolPath("bin/node");
   const libraries = isRoot ? execFileSync("ldd", [node], { encoding: "utf8" }).match(/\/\S+/g) : [];
   if (libraries.length === 0) return node;
+  for (const name of ["bin", "lib"]) mkdirSync(join(folder, name), { recursive: true });
   for (const library of libraries.filter((path) => path.startsWith(toolPath()))) {
-    cpSync(library, join(folder, "lib", basename(library)), { dereference: true });
+    copyFileSync(library, join(folder, "lib", basename(library)));
   }
-  cpSync(node, join(folder, "bin/node"), { dereference: true });
+  copyFileSync(node, join(folder, "bin/node"));
   return join(folder, "bin/node");
 }
 
@@ -49,9 +50,14 @@ test("the staged function deploys from a read-only folder, as a user with no pas
 
   using relay = await pluginRelay(join(cloud.dir, "plugins/pulumi-resource-aws"), sealedEnvironment(cloud));
   await stageImage(context, fakeReleases(join(root, "releases"), relay.script));
-  cpSync(toolPath("bin/pulumi"), join(context, "opt/pulumi/pulumi"), { dereference: true });
+  copyFileSync(toolPath("bin/pulumi"), join(context, "opt/pulumi/pulumi"));
   const node = copyNode(join(root, "base"));
-  const variables = { ...imageVariables(context, tmp, `${join(node, "..")}:/usr/bin:/bin`), TMPDIR: tmp };
+  // The copied Node would look for its OpenSSL settings where it came from.
+  const variables = {
+    ...imageVariables(context, tmp, `${join(node, "..")}:/usr/bin:/bin`),
+    TMPDIR: tmp,
+    OPENSSL_CONF: "/dev/null",
+  };
 
   mkdirSync(launcher);
   writeFileSync(
@@ -78,7 +84,7 @@ test("the staged function deploys from a read-only folder, as a user with no pas
     outputs: { id: "${group.id}" },
   });
 
-  expect(record).toMatchObject({ status: "SUCCEEDED" });
+  expect(record.status, record.reason).toBe("SUCCEEDED");
   const { SecurityGroups } = await aws
     .client(EC2Client)
     .send(new DescribeSecurityGroupsCommand({ GroupIds: [String(record.outputs.id)] }));

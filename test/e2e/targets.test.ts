@@ -46,7 +46,7 @@ beforeAll(async () => {
   deployed = await Promise.all(
     layout.targets.map(async (target, index) => {
       const record = await (await newStack(`${target.prefix}targets`)).deploy(GREEDY);
-      expect(record).toMatchObject({ status: "SUCCEEDED" });
+      expect(record.status, record.reason).toBe("SUCCEEDED");
       return { target, record, clients: [aws, stagingAws][index], elsewhere: [stagingAws, aws][index] };
     }),
   );
