@@ -50,10 +50,9 @@ function addOidcProvider({ spec, scope }: Context, cluster: Cluster): pulumi.Out
 }
 
 export async function eksClusterResources(spec: EksClusterSpec, scope: Scope): Promise<Built<ClusterCheck>> {
-  const [plane, placement] = await Promise.all([planControlPlane(spec, scope), placementOf(spec, scope)]);
-  const context: Context = { spec, scope, plane, placement, access: await addAccess(spec, scope) };
-
-  // Every look-up comes before the cluster, so that what can be refused is refused before an upgrade begins.
+  // Every look-up comes first, so that what is refused is refused before anything has changed.
+  const plane = await planControlPlane(spec, scope);
+  const context: Context = { spec, scope, plane, placement: await placementOf(spec, scope, plane) };
   const addons = await prepareAddons(context);
   const defaultGroup = defaultGroupOf(spec);
   const preparedDefault = defaultGroup && (await prepareGroup(context, scope.name, defaultGroup));
@@ -66,9 +65,10 @@ export async function eksClusterResources(spec: EksClusterSpec, scope: Scope): P
     ),
   ]);
 
-  const cluster = addCluster(context, addons, preparedDefault);
-  const selfManaged = addSelfManaged.map((add) => add(cluster));
-  const managed = addManaged.map((add) => add(cluster));
+  const access = await addAccess(spec, scope);
+  const cluster = addCluster(context, access, addons, preparedDefault);
+  const selfManaged = addSelfManaged.map((add) => add(cluster, access));
+  const managed = addManaged.map((add) => add(cluster, access));
   connectNodeGroups(context, cluster);
   addons.addAfter(
     cluster,
@@ -105,8 +105,8 @@ export async function eksClusterResources(spec: EksClusterSpec, scope: Scope): P
     nodeSecurityGroupId: cluster.nodeSecurityGroupId,
     clusterIngressRuleId: cluster.clusterIngressRuleId,
     defaultNodeGroupAsgName: cluster.defaultNodeGroupAsgName,
-    instanceRoleArn: context.access.instanceRoleArn ?? "",
-    instanceProfileName: context.access.instanceProfileName ?? "",
+    instanceRoleArn: access.instanceRoleArn ?? "",
+    instanceProfileName: access.instanceProfileName ?? "",
     fargateProfileId: cluster.fargateProfileId,
     fargateProfileStatus: cluster.fargateProfileStatus,
     oidcIssuer: cluster.oidcIssuer,

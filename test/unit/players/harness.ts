@@ -1,3 +1,4 @@
+import querystring from "node:querystring";
 import { Readable } from "node:stream";
 import { HOME } from "../../../local/environment.ts";
 import { decode, readSignature } from "../../../local/gateway/decode.ts";
@@ -19,10 +20,10 @@ export function play(...services) {
   let now = Date.UTC(2030, 0, 1);
   const context = { now: () => now, cloud: () => aws };
   const middlewares = services.map(({ name, start }) => ({ name, middleware: start(context) }));
-  const aws = clientsFor(async ({ method, path, headers, body }) => {
+  const aws = clientsFor(async ({ method, path, query, headers, body }) => {
     const request = {
       method,
-      url: path,
+      url: [path, querystring.stringify(query)].filter(Boolean).join("?"),
       headers,
       body: Buffer.from(typeof body === "string" ? body : new Uint8Array(body ?? [])),
     };

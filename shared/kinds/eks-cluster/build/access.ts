@@ -4,7 +4,7 @@ import { Role } from "@pulumi/aws/iam/role.js";
 import type { ClusterArgs } from "@pulumi/eks";
 import type { AccessEntryArgs } from "@pulumi/eks/types/input.js";
 import type * as pulumi from "@pulumi/pulumi";
-import { compact, keyBy, uniq } from "es-toolkit";
+import { compact, findKey, keyBy, uniq } from "es-toolkit";
 import { unlessMissing } from "../../../aws/errors.ts";
 import { digest } from "../../../digest.ts";
 import { LandfallError } from "../../../errors.ts";
@@ -70,16 +70,11 @@ async function namedNodeRoles(spec: EksClusterSpec, scope: Scope): Promise<strin
 
 function entriesOf(
   spec: EksClusterSpec,
-  scope: Scope,
   nodeRoles: Record<string, pulumi.Input<string>>,
 ): Record<string, AccessEntryArgs> {
   const entries: Record<string, AccessEntryArgs> = {};
   for (const [key, principalArn] of Object.entries(nodeRoles)) entries[key] = { principalArn, type: "EC2_LINUX" };
-  for (const [key, { accessPolicies, ...entry }] of Object.entries(spec.accessEntries ?? {})) {
-    if (entry.principalArn === scope.roleArn) {
-      const message = `Remove accessEntries.${key} from ${scope.name}: Landfall's own role creates the cluster, and so has an entry already.`;
-      throw new LandfallError("InvalidSpec", message);
-    }
+  for (const { accessPolicies, ...entry } of Object.values(spec.accessEntries ?? {})) {
     const policies = accessPolicies && keyBy(Object.values(accessPolicies), ({ policyArn }) => lastSegment(policyArn));
     entries[keyOf(entry.principalArn)] = { ...entry, accessPolicies: policies };
   }
@@ -92,6 +87,13 @@ function entriesOf(
  */
 export async function addAccess(spec: EksClusterSpec, scope: Scope): Promise<Access> {
   const { instanceRole, serviceRole, authenticationMode: mode } = spec;
+  const own = findKey(spec.accessEntries ?? {}, ({ principalArn }) => principalArn === scope.roleArn);
+  if (own) {
+    const message = `Remove accessEntries.${own} from ${scope.name}: Landfall's own role creates the cluster, and so has an entry already.`;
+    throw new LandfallError("InvalidSpec", message);
+  }
+  const named = await namedNodeRoles(spec, scope);
+
   const needsProfile = spec.createInstanceRole || selfManagedGroupsOf(spec).some((group) => !group.instanceProfileName);
   const needsManagedRole = managedGroupsOf(spec).some((group) => !group.nodeRoleArn);
   const nodes = needsProfile && !instanceRole ? addNodeRole(spec, scope, "nodes") : undefined;
@@ -99,7 +101,6 @@ export async function addAccess(spec: EksClusterSpec, scope: Scope): Promise<Acc
   const role = nodes?.name ?? lastSegment(instanceRole ?? "");
   const profile = needsProfile ? scope.add(InstanceProfile, { role, tags: spec.tags }, { part: "nodes" }) : undefined;
 
-  const named = await namedNodeRoles(spec, scope);
   const nodeRoles = {
     ...(nodes && { nodes: nodes.arn }),
     ...(managed && { "managed-nodes": managed.arn }),
@@ -115,7 +116,7 @@ export async function addAccess(spec: EksClusterSpec, scope: Scope): Promise<Acc
     managedRoleArn: managed?.arn ?? instanceRole,
     clusterArgs: {
       serviceRole: serviceRole === undefined ? undefined : existingRole(scope, "service-role", serviceRole),
-      accessEntries: mode === "CONFIG_MAP" ? undefined : entriesOf(spec, scope, nodeRoles),
+      accessEntries: mode === "CONFIG_MAP" ? undefined : entriesOf(spec, nodeRoles),
       instanceRoles: mode === "API" ? undefined : roleObjects(),
     },
   };

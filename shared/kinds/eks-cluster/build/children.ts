@@ -30,11 +30,10 @@ export const withoutCapacityWait = editChildren(GROUP, (props) => ({
   tags: pulumi.output(props.tags as { key: string }[]).apply((tags) => uniqBy(tags, ({ key }) => key)),
 }));
 
-/** The scope's options, with transforms before and after the scope's own, which name and tag each child. */
+/** These run before the scope's own transform, which names and tags each child. */
 export function withTransforms(
   options: pulumi.ComponentResourceOptions,
-  before: pulumi.ResourceTransform[],
-  after: pulumi.ResourceTransform[] = [],
+  own: pulumi.ResourceTransform[],
 ): pulumi.ComponentResourceOptions {
-  return { ...options, transforms: [...before, ...(options.transforms ?? []), ...after] };
+  return { ...options, transforms: [...own, ...(options.transforms ?? [])] };
 }

@@ -1,14 +1,12 @@
 import { SecurityGroup } from "@pulumi/aws/ec2/securityGroup.js";
 import { Cluster, type ClusterArgs } from "@pulumi/eks";
 import { pick } from "es-toolkit";
-import { LandfallError } from "../../../errors.ts";
-import { isUnknown } from "../../../spec/unknown.ts";
 import { skipsSecurityGroups } from "../layout.ts";
 import { FARGATE_PROFILE } from "../types.ts";
+import type { Access } from "./access.ts";
 import type { Addons } from "./addons.ts";
 import { tagChildren, withTransforms } from "./children.ts";
 import type { Context } from "./context.ts";
-import { fargateSubnets } from "./placement.ts";
 import type { PreparedGroup } from "./self-managed.ts";
 
 const PASSED_ON = [
@@ -31,14 +29,6 @@ const PASSED_ON = [
   "nodeSecurityGroupTags",
 ] as const;
 
-/** The provider would try this in place, and fail only after it had replaced the security groups. */
-function refuseToMove({ scope, plane, placement: { vpcId } }: Context): void {
-  const from = plane.live?.resourcesVpcConfig?.vpcId;
-  if (!from || from === vpcId || isUnknown(vpcId)) return;
-  const message = `EKS cannot move ${scope.name} from ${from} to ${vpcId}: add a new cluster to the spec, and then remove this one.`;
-  throw new LandfallError("InvalidSpec", message);
-}
-
 /** Taking a key away replaces the cluster, which a rollback must not come to. */
 function encryptionKey({ spec, scope, plane }: Context): string | undefined {
   const key = plane.live?.encryptionConfig?.[0]?.provider?.keyArn;
@@ -51,15 +41,19 @@ function nonEmpty(ids: string[]): string[] | undefined {
   return ids.length > 0 ? ids : undefined;
 }
 
-function fargateArgs({ spec: { fargate }, scope, placement }: Context): ClusterArgs["fargate"] {
+function fargateArgs({ spec: { fargate }, placement }: Context): ClusterArgs["fargate"] {
   if (!fargate) return undefined;
   const profile = fargate === true ? {} : fargate;
-  return { ...profile, subnetIds: profile.subnetIds ?? fargateSubnets(placement, scope) };
+  return { ...profile, subnetIds: (profile.subnetIds ?? placement.privateSubnetIds).toSorted() };
 }
 
-export function addCluster(context: Context, addons: Addons, defaultGroup: PreparedGroup | undefined): Cluster {
-  const { spec, scope, plane, placement, access } = context;
-  refuseToMove(context);
+export function addCluster(
+  context: Context,
+  access: Access,
+  addons: Addons,
+  defaultGroup: PreparedGroup | undefined,
+): Cluster {
+  const { spec, scope, plane, placement } = context;
   const groupId = spec.clusterSecurityGroup;
   const args: ClusterArgs = {
     ...pick(spec, PASSED_ON),
@@ -79,7 +73,7 @@ export function addCluster(context: Context, addons: Addons, defaultGroup: Prepa
     encryptionConfigKeyArn: encryptionKey(context),
     createInstanceRole: false,
     skipDefaultNodeGroup: !defaultGroup,
-    nodeGroupOptions: defaultGroup?.args,
+    nodeGroupOptions: defaultGroup && { instanceProfileName: access.instanceProfileName, ...defaultGroup.args },
     fargate: fargateArgs(context),
     // The plugin's token command would otherwise run as the apply function, which the cluster does not know.
     providerCredentialOpts: { roleArn: scope.roleArn },

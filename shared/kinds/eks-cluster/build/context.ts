@@ -1,6 +1,5 @@
 import type { Scope } from "../../../program/scope.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
-import type { Access } from "./access.ts";
 import type { Placement } from "./placement.ts";
 import type { ControlPlane } from "./versions.ts";
 
@@ -10,5 +9,4 @@ export interface Context {
   scope: Scope;
   plane: ControlPlane;
   placement: Placement;
-  access: Access;
 }

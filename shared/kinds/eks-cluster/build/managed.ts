@@ -10,13 +10,12 @@ import type { ManagedGroup } from "../fields/node-groups.ts";
 import { type AmiType, amiTypeOf, operatingSystemOf } from "../images.ts";
 import { DEFAULT_INSTANCE_TYPE, DEFAULT_SIZE, hasOwnImage } from "../layout.ts";
 import { NODE_GROUP } from "../types.ts";
+import type { Access } from "./access.ts";
 import { editChildren, tagChildren, withTransforms } from "./children.ts";
 import { chooseImage, chosenVersion } from "./choices.ts";
 import type { Context } from "./context.ts";
 import { nodeSubnets } from "./placement.ts";
 import { neverLower, refuseToRepeatFailure } from "./versions.ts";
-
-const LONGEST_NAME = 63;
 
 interface Image {
   args: Pick<ManagedNodeGroupArgs, "amiId" | "operatingSystem" | "amiType"> & {
@@ -78,12 +77,12 @@ async function imageFor(context: Context, name: string, group: ManagedGroup): Pr
   };
 }
 
-/** The provider would end a prefixed name at random. The derived name ends in a hash, which is kept. */
-function prefixName(prefix: string): pulumi.ResourceTransform {
-  return editChildren(NODE_GROUP, ({ nodeGroupName }) => ({
+/** The provider would end a prefixed name at random, and an interrupted create could then not be found. */
+function namedWithPrefix({ scope }: Context, part: string, namePrefix: string): pulumi.ResourceTransform {
+  return editChildren(NODE_GROUP, (props) => ({
     nodeGroupName: pulumi
-      .output(nodeGroupName as string)
-      .apply((name) => prefix + name.slice(prefix.length - LONGEST_NAME)),
+      .output({ props })
+      .apply((known) => scope.physicalName(NODE_GROUP, known.props, { part, namePrefix })),
   }));
 }
 
@@ -92,9 +91,12 @@ export async function prepareManaged(
   key: string,
   group: ManagedGroup,
 ): Promise<
-  (cluster: Cluster) => { key: string; component: ManagedNodeGroup; check: pulumi.Output<ManagedGroupCheck> }
+  (
+    cluster: Cluster,
+    access: Access,
+  ) => { key: string; component: ManagedNodeGroup; check: pulumi.Output<ManagedGroupCheck> }
 > {
-  const { spec, scope, placement, access } = context;
+  const { spec, scope, placement } = context;
   const name = `${scope.name}.${key}`;
   const image = await imageFor(context, name, group);
   const {
@@ -105,16 +107,23 @@ export async function prepareManaged(
   const args = {
     ...omit(group, ["amiType", "operatingSystem", "gpu", "version", "nodeGroupNamePrefix"]),
     ...image.args,
-    nodeRoleArn: group.nodeRoleArn ?? access.managedRoleArn,
-    subnetIds: group.subnetIds ?? nodeSubnets(placement),
+    // The name is derived from these, and their order must not replace the group.
+    subnetIds: (group.subnetIds ?? nodeSubnets(placement)).toSorted(),
     scalingConfig: { minSize, maxSize, desiredSize },
     tags: { ...spec.tags, ...group.tags },
   };
-  const before = [tagChildren(LAUNCH_TEMPLATE, { ...spec.tags, ...image.templateTags })];
-  const after = group.nodeGroupNamePrefix ? [prefixName(group.nodeGroupNamePrefix)] : [];
-  return (cluster) => {
+  const transforms = [
+    tagChildren(LAUNCH_TEMPLATE, { ...spec.tags, ...image.templateTags }),
+    ...(group.nodeGroupNamePrefix ? [namedWithPrefix(context, key, group.nodeGroupNamePrefix)] : []),
+  ];
+  return (cluster, { managedRoleArn }) => {
     const component = scope.component(
-      (options) => new ManagedNodeGroup(name, { ...args, cluster }, withTransforms(options, before, after)),
+      (options) =>
+        new ManagedNodeGroup(
+          name,
+          { nodeRoleArn: managedRoleArn, ...args, cluster },
+          withTransforms(options, transforms),
+        ),
     );
     const { nodeGroupName, launchTemplate } = component.nodeGroup;
     const check = pulumi.all([nodeGroupName, launchTemplate]).apply(([groupName, template]) => ({

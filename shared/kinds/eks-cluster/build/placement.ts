@@ -5,6 +5,7 @@ import type { Scope } from "../../../program/scope.ts";
 import { isUnknown, UNKNOWN } from "../../../spec/unknown.ts";
 import { defaultVpc, vpcOfSubnet } from "../../common/default-vpc.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
+import type { ControlPlane } from "./versions.ts";
 
 export interface Placement {
   vpcId: string;
@@ -29,7 +30,7 @@ async function sortByRoutes(scope: Scope, vpcId: string, subnetIds: string[]): P
   return { vpcId, publicSubnetIds, privateSubnetIds };
 }
 
-export async function placementOf(spec: EksClusterSpec, scope: Scope): Promise<Placement> {
+async function subnetsOf(spec: EksClusterSpec, scope: Scope): Promise<Placement> {
   const { subnetIds, publicSubnetIds = [], privateSubnetIds = [] } = spec;
   const [first] = subnetIds ?? [...privateSubnetIds, ...publicSubnetIds];
   if (first === undefined) {
@@ -41,12 +42,25 @@ export async function placementOf(spec: EksClusterSpec, scope: Scope): Promise<P
   return subnetIds ? sortByRoutes(scope, vpcId, subnetIds) : { vpcId, publicSubnetIds, privateSubnetIds };
 }
 
+export async function placementOf(spec: EksClusterSpec, scope: Scope, plane: ControlPlane): Promise<Placement> {
+  const placement = await subnetsOf(spec, scope);
+  const { vpcId, privateSubnetIds } = placement;
+  const from = plane.live?.resourcesVpcConfig?.vpcId;
+  // The provider would try this in place, and fail only after it had replaced the security groups.
+  if (from && from !== vpcId && !isUnknown(vpcId)) {
+    const message = `EKS cannot move ${scope.name} from ${from} to ${vpcId}: add a new cluster to the spec, and then remove this one.`;
+    throw new LandfallError("InvalidSpec", message);
+  }
+  if (spec.fargate && privateSubnetIds.length === 0 && (spec.fargate === true || !spec.fargate.subnetIds)) {
+    throw new LandfallError(
+      "InvalidSpec",
+      `Fargate needs private subnets, and every subnet of ${scope.name} is public.`,
+    );
+  }
+  return placement;
+}
+
 /** Where nodes run that name no subnets. The plugin would put managed ones in the public subnets too. */
 export function nodeSubnets({ privateSubnetIds, publicSubnetIds }: Placement): string[] {
   return privateSubnetIds.length > 0 ? privateSubnetIds : publicSubnetIds;
-}
-
-export function fargateSubnets({ privateSubnetIds }: Placement, scope: Scope): string[] {
-  if (privateSubnetIds.length > 0) return privateSubnetIds;
-  throw new LandfallError("InvalidSpec", `Fargate needs private subnets, and every subnet of ${scope.name} is public.`);
 }

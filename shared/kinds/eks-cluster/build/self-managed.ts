@@ -8,6 +8,7 @@ import { LAUNCH_TEMPLATE } from "../../auto-scaling-group/types.ts";
 import type { SelfManagedGroup } from "../fields/node-groups.ts";
 import { type AmiType, amiTypeOf, operatingSystemOf } from "../images.ts";
 import { DEFAULT_INSTANCE_TYPE, DEFAULT_SIZE } from "../layout.ts";
+import type { Access } from "./access.ts";
 import { tagChildren, withoutCapacityWait, withTransforms } from "./children.ts";
 import { chooseImage } from "./choices.ts";
 import type { Context } from "./context.ts";
@@ -20,7 +21,7 @@ export interface PreparedGroup {
 }
 
 export async function prepareGroup(context: Context, name: string, group: SelfManagedGroup): Promise<PreparedGroup> {
-  const { spec, scope, plane, placement, access } = context;
+  const { spec, scope, plane, placement } = context;
   const image = await chooseImage(scope, scope.prior(LAUNCH_TEMPLATE, { logicalName: `${name}-launchTemplate` }), {
     amiId: group.amiId,
     // The rules have seen to it that there is one.
@@ -35,7 +36,6 @@ export async function prepareGroup(context: Context, name: string, group: SelfMa
       ...omit(group, ["amiType", "gpu", "version"]),
       amiId: image.value,
       operatingSystem: operatingSystemOf(group),
-      instanceProfileName: group.instanceProfileName ?? access.instanceProfileName,
       nodeSubnetIds: subnets,
       nodeAssociatePublicIpAddress: group.nodeAssociatePublicIpAddress ?? inPublicSubnets,
       extraNodeSecurityGroups: group.extraNodeSecurityGroups?.map((id, index) =>
@@ -68,10 +68,12 @@ export async function prepareSelfManaged(
   context: Context,
   key: string,
   group: SelfManagedGroup,
-): Promise<(cluster: Cluster) => { key: string; component: NodeGroupV2; check: pulumi.Output<GroupCheck> }> {
+): Promise<
+  (cluster: Cluster, access: Access) => { key: string; component: NodeGroupV2; check: pulumi.Output<GroupCheck> }
+> {
   const name = `${context.scope.name}.${key}`;
   const { args, transforms } = await prepareGroup(context, name, group);
-  return (cluster) => {
+  return (cluster, { instanceProfileName }) => {
     // Left alone, the plugin gives each group a security group of its own, and pods cannot reach other groups' pods.
     const { nodeSecurityGroupId = cluster.nodeSecurityGroupId, clusterIngressRuleId = cluster.clusterIngressRuleId } =
       group;
@@ -79,7 +81,7 @@ export async function prepareSelfManaged(
       (options) =>
         new NodeGroupV2(
           name,
-          { ...args, cluster, nodeSecurityGroupId, clusterIngressRuleId },
+          { instanceProfileName, ...args, cluster, nodeSecurityGroupId, clusterIngressRuleId },
           withTransforms(options, transforms),
         ),
     );
