@@ -1,6 +1,7 @@
 import { PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import type { SpecVersion } from "../shared/deployment/record.ts";
 import { executionArnOf, executionName, type Request, requestForUpload } from "../shared/deployment/request.ts";
+import { readHead } from "../shared/deployment/stack-head.ts";
 import type { Installation } from "./installation.ts";
 
 /** A deployment or a plan that has been asked for, and may not have begun. */
@@ -40,6 +41,13 @@ export async function upload(
   return ticketFor(request, stateMachineArn);
 }
 
+/** The stack's file, if it has one. Of several, the deployer accepts only the one that it last deployed from. */
+async function existingKey({ specFiles, store }: Installation, stack: string): Promise<string | undefined> {
+  const keys = await specFiles.keysOf(stack);
+  const head = keys.length > 1 ? await readHead(store, stack) : undefined;
+  return keys.find((key) => key === head?.newest?.key) ?? keys[0];
+}
+
 /** Writes over the stack's file if it has one, whatever its extension, since a second file would be rejected. */
 export function uploadSpec(
   installation: Installation,
@@ -47,7 +55,6 @@ export function uploadSpec(
   body: Uint8Array | string,
   extension = ".yaml",
 ): Promise<Ticket> {
-  const keyOf = async (): Promise<string> =>
-    (await installation.specFiles.keysOf(stack))[0] ?? `specs/${stack}${extension}`;
+  const keyOf = async (): Promise<string> => (await existingKey(installation, stack)) ?? `specs/${stack}${extension}`;
   return upload(installation, keyOf, body);
 }

@@ -10,19 +10,13 @@ import {
   type ParsedNode,
   Parser,
   type Scalar,
-  type YAMLError,
   type YAMLMap,
 } from "yaml";
 import type { Path } from "../kinds/kind.ts";
+import { COMMENT_ADVICE, type Flaw, syntaxFlaws } from "./flaws.ts";
 import { MAX_DEPTH, MAX_ERRORS, MAX_TEXT, MAX_VALUES } from "./limits.ts";
 import type { MapNode, Node, ScalarNode } from "./tree.ts";
 import { quoted } from "./wording.ts";
-
-export interface Flaw {
-  offset: number;
-  path: Path;
-  message: string;
-}
 
 /** Ends the reading at once. */
 class Refusal extends Error {
@@ -73,16 +67,6 @@ function newComposer(): Composer {
     if (!isWarning && errors++ < MAX_ERRORS) onError(source, code, message);
   };
   return composer;
-}
-
-function syntaxMessage({ code, message, pos }: YAMLError, text: string): string {
-  if (text.startsWith("${", pos[0] - 1)) return 'Inside [ ] or { }, put a reference in quotes: ["${name.attribute}"].';
-  if (code === "BAD_DQ_ESCAPE")
-    return "In double quotes a backslash begins an escape. Write two for a backslash itself.";
-  const advice =
-    code === "BLOCK_AS_IMPLICIT_KEY" ? ' Check the indentation, and put text that holds ": " in quotes.' : "";
-  // After a colon the library quotes the source, which may be a secret.
-  return `Invalid YAML or JSON: ${message.replace(/(?<=\w): .*/s, "")}.${advice}`;
 }
 
 const isBlank = (node: unknown): boolean => node === null || (isScalar(node) && !node.source && node.value === null);
@@ -189,7 +173,10 @@ class Expander {
       const { offset } = key;
       if (key.type !== "scalar")
         throw new Refusal(offset, "A key must be text. Put text that begins with { or [ in quotes.");
-      const merges = key.text === "<<" && isScalar(pair.key) && pair.key.type === "PLAIN";
+      const isPlain = isScalar(pair.key) && pair.key.type === "PLAIN";
+      // To YAML, such a comment is the start of the next key.
+      if (isPlain && /^\/[/*].*\s/s.test(key.text.slice(0, 1000))) throw new Refusal(offset, COMMENT_ADVICE);
+      const merges = isPlain && key.text === "<<";
       const here = [...path, key.text];
       this.#charge(offset, pair.value ? 0 : 1, key.text.length, path.length);
       const blank: Node = { type: "scalar", offset, text: "", value: undefined };
@@ -217,15 +204,7 @@ class Expander {
 export function parse(text: string): { tree?: Node; flaws: Flaw[] } {
   try {
     const { contents, errors } = onlyDocument(text);
-    if (errors.length > 0 || !contents) {
-      // The parser does not recover from a bare reference in brackets, so what follows one is noise.
-      const last = errors.findIndex(({ pos }) => text.startsWith("${", pos[0] - 1));
-      return {
-        flaws: errors
-          .slice(0, last < 0 ? undefined : last + 1)
-          .map((error) => ({ offset: Math.max(error.pos[0], 0), path: [], message: syntaxMessage(error, text) })),
-      };
-    }
+    if (errors.length > 0 || !contents) return { flaws: syntaxFlaws(errors, text) };
     const expander = new Expander();
     return { tree: expander.expand(contents, []), flaws: expander.flaws };
   } catch (error) {

@@ -60,6 +60,14 @@ describe("deploy", () => {
     expect(JSON.parse(stdout)).toMatchObject({ stack: "web", deploymentId: idOfUpload(key), spec: { key } });
   });
 
+  test("of two files for one stack, the one that it was deployed from is replaced", async () => {
+    const cloud = fakeInstallation();
+    cloud.objects.set("specs/specs/web.json", "").set("specs/specs/web.yml", "");
+    cloud.addHead({ newest: { key: "specs/web.yml", versionId: "v1", modified: "", absent: false } });
+    await captured(() => deploy(file("web.yaml"), { wait: false }, cloud.installation));
+    expect(uploads(cloud)[0][0]).toBe("specs/web.yml");
+  });
+
   test("an invalid spec is not uploaded", async () => {
     const cloud = fakeInstallation();
     const result = await captured(() =>
