@@ -1,3 +1,4 @@
+import { referencesIn } from "../../spec/references.ts";
 import { reject } from "../common/problems.ts";
 import { tagProblems } from "../common/tags.ts";
 import type { Path, Problem, Siblings } from "../kind.ts";
@@ -66,7 +67,7 @@ function entryProblems(entry: CapacityEntry, index: number, cluster: ClusterSpec
       `Managed termination protection needs protectFromScaleIn: true on ${group?.name}.`,
     ),
     ...reject(
-      group && siblings.referenced(cluster.name),
+      group && referencesIn(cluster.name ?? "").some(({ name }) => name in siblings.resources),
       ["name"],
       "The name of a cluster that groups join cannot come from another resource, as the groups are made first.",
     ),
