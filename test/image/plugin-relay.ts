@@ -14,10 +14,11 @@ export async function pluginRelay(plugin: string, env: Record<string, string>) {
       const own = Object.entries<string>(variables).filter(([name]) => name.startsWith("AWS_"));
       const child = spawn(plugin, args, {
         env: { ...env, ...Object.fromEntries(own) },
-        stdio: ["ignore", "pipe", "inherit"],
+        stdio: ["pipe", "pipe", "inherit"],
       });
       child.stdout.pipe(socket);
-      socket.on("close", () => child.kill());
+      // The adapter ends with its standard input, as the script does with its own.
+      socket.on("close", () => child.stdin.end());
     });
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -25,6 +26,7 @@ export async function pluginRelay(plugin: string, env: Record<string, string>) {
 const socket = require("node:net").connect(${(server.address() as AddressInfo).port}, "127.0.0.1");
 socket.write(JSON.stringify({ args: process.argv.slice(2), variables: process.env }));
 socket.pipe(process.stdout);
+process.stdin.on("end", () => process.exit()).resume();
 `;
   return { script, [Symbol.dispose]: () => void server.close() };
 }
