@@ -139,6 +139,9 @@ async function clusterOfGroup(
   return clusters.values().find(({ settings }) => provider && settings.capacityProviders?.includes(provider));
 }
 
+/** A numbered template version never changes, and asking moto for it on every survey is slow. */
+const templateUserData = new Map<string, string | undefined>();
+
 async function userData(group: AutoScalingGroup, aws: Aws): Promise<string | undefined> {
   if (group.LaunchConfigurationName) {
     const command = new DescribeLaunchConfigurationsCommand({
@@ -148,6 +151,8 @@ async function userData(group: AutoScalingGroup, aws: Aws): Promise<string | und
   }
   const template = group.LaunchTemplate ?? group.MixedInstancesPolicy?.LaunchTemplate?.LaunchTemplateSpecification;
   const { LaunchTemplateId, LaunchTemplateName, Version } = template ?? {};
+  const key = `${LaunchTemplateId}:${Version}`;
+  if (templateUserData.has(key)) return templateUserData.get(key);
   const command = new DescribeLaunchTemplateVersionsCommand({
     ...(LaunchTemplateId ? { LaunchTemplateId } : { LaunchTemplateName }),
     Versions: [Version || "$Default"],
@@ -157,5 +162,8 @@ async function userData(group: AutoScalingGroup, aws: Aws): Promise<string | und
     .client(EC2Client)
     .send(command)
     .catch(() => undefined);
-  return reply?.LaunchTemplateVersions?.[0]?.LaunchTemplateData?.UserData;
+  const [found] = reply?.LaunchTemplateVersions ?? [];
+  if (found)
+    templateUserData.set(`${found.LaunchTemplateId}:${found.VersionNumber}`, found.LaunchTemplateData?.UserData);
+  return found?.LaunchTemplateData?.UserData;
 }
