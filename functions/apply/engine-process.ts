@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import { mkdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { killMarked, MARK } from "./processes.ts";
+import { killEngine, MARK } from "./processes.ts";
 import type { Change, Job, Order, Report, Result } from "./protocol.ts";
 
 export interface Slice {
@@ -33,6 +33,7 @@ export class EngineProcess implements AsyncDisposable {
   readonly #folder: string;
   readonly #child: ChildProcess;
   readonly #exited: Promise<string>;
+  #killed: Promise<unknown> | undefined;
   #log = "";
 
   /** The process starts loading Pulumi at once, while the caller works out the job. */
@@ -49,6 +50,7 @@ export class EngineProcess implements AsyncDisposable {
     this.#child = fork(join(import.meta.dirname, "engine.mjs"), {
       cwd: folder,
       execArgv: [],
+      detached: true,
       stdio: ["ignore", "pipe", "pipe", "ipc"],
       // Lambda's user has no passwd entry, and Pulumi cannot take its lock without a user name and a home.
       env: { ...process.env, [MARK]: folder, TMPDIR: folder, HOME: folder, USER: "landfall" },
@@ -91,15 +93,18 @@ export class EngineProcess implements AsyncDisposable {
     const result = await finished;
     cancelled?.removeEventListener("abort", stop);
     timers.forEach(clearTimeout);
-    await killMarked(this.#folder);
+    await this.#kill();
     return { ...slice, result, log: this.#log };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    this.#child.kill("SIGKILL");
-    await this.#exited;
-    await killMarked(this.#folder);
+    await this.#kill();
     await rm(this.#folder, { recursive: true, force: true });
+  }
+
+  #kill(): Promise<unknown> {
+    this.#killed ??= Promise.all([killEngine(this.#child.pid, this.#folder), this.#exited]);
+    return this.#killed;
   }
 
   #send(order: Order): void {

@@ -1,7 +1,7 @@
 import { kebabCase } from "es-toolkit";
 import * as z from "zod";
 import { digest } from "../digest.ts";
-import { CODES, type Code } from "./codes.ts";
+import { CODES } from "./codes.ts";
 import { meaningOfKey } from "./keys.ts";
 import { deploymentRecord, type SpecVersion, specVersion } from "./record.ts";
 
@@ -15,7 +15,7 @@ export const request = z.object({
   spec: specVersion.optional(),
   planId: z.string().optional(),
   /** Set where the event itself shows that the request must be rejected. */
-  refusal: z.object({ code: z.enum(Object.keys(CODES) as Code[]), reason: z.string() }).optional(),
+  refusal: z.object({ code: z.enum(CODES), reason: z.string() }).optional(),
 });
 
 export type Request = z.infer<typeof request>;

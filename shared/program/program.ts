@@ -62,7 +62,6 @@ export async function declareResources(pass: Pass): Promise<Declaration> {
   const provider = new Provider("aws", {
     region: pass.target.region,
     assumeRoles: [{ roleArn: pass.target.roleArn, sessionName: "landfall" }],
-    skipCredentialsValidation: true,
     skipMetadataApiCheck: true,
     skipRegionValidation: true,
   });

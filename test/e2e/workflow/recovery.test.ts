@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import { readEngineLog } from "../../../shared/deployment/history.ts";
+import { runCase } from "../../faults/case.ts";
+import { calls } from "../../support/cloud.ts";
+import { pathOf } from "../../support/executions.ts";
+import { inject } from "../../support/faults.ts";
+import { runningImage, service, specOf, store } from "../../support/services.ts";
+import { newStack } from "../../support/stack.ts";
+
+test.concurrent("a service whose create was accepted as the whole function died is adopted, not made again", async () => {
+  const stack = await newStack("adopt");
+  await using _ = await inject({ on: "call", stack: stack.name, action: "CreateService", effect: { kill: "sandbox" } });
+  const result = await stack.deploy(specOf({ web: service("app:1") }));
+
+  expect(result.status).toBe("SUCCEEDED");
+  expect((await pathOf(result.executionArn)).slice(2, 5)).toEqual(["Apply", "Recover", "Apply"]);
+  expect(calls({ stack: stack.name, action: "CreateService" })).toHaveLength(1);
+  expect(await readEngineLog(store, stack.name, result.deploymentId)).toContain("Adopted web");
+  expect(await runningImage(result.outputs.web)).toBe("app:1");
+});
+
+test.concurrent.each([
+  ["Network", "kill between accept and reply"],
+  ["SecurityGroup", "stop and redrive"],
+  ["EcsTaskDefinition", "5xx after accepting"],
+])("creating a %s survives: %s", async (kind, blow) => {
+  const stack = await newStack("fault");
+  const outcome = await runCase({ stack, kind, operation: "create", blow, seed: "test" });
+  expect(outcome).toMatchObject({ struck: true, violations: [], reached: true });
+});
