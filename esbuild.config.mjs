@@ -31,14 +31,19 @@ const entries = (folder, name, output) =>
     .filter((file) => basename(file) === name)
     .map((file) => ({ in: file, out: output(file) }));
 
-const [functions] = await Promise.all([
-  // One self-contained file per Lambda. Pulumi does not survive bundling, so the engine loads it from node_modules.
+const [functions, engine] = await Promise.all([
+  // One self-contained file per Lambda.
   build({
     ...common,
-    entryPoints: [
-      ...entries("functions", "handler.ts", (file) => `${dirname(file)}/index`),
-      ...entries("functions/apply/engine", "main.ts", () => "functions/apply/engine"),
-    ],
+    entryPoints: entries("functions", "handler.ts", (file) => `${dirname(file)}/index`),
+    metafile: true,
+  }),
+  // Split, so that a run loads only the kinds that it uses. Pulumi does not survive bundling, and stays in node_modules.
+  build({
+    ...common,
+    entryPoints: [{ in: "functions/apply/engine/main.ts", out: "functions/apply/engine" }],
+    chunkNames: "functions/apply/engine-[hash]",
+    splitting: true,
     external: ["@pulumi/*"],
     metafile: true,
   }),
@@ -55,4 +60,7 @@ const [functions] = await Promise.all([
 ]);
 
 mkdirSync("dist", { recursive: true });
-writeFileSync("dist/metafile.json", JSON.stringify(functions.metafile));
+writeFileSync(
+  "dist/metafile.json",
+  JSON.stringify({ outputs: { ...functions.metafile.outputs, ...engine.metafile.outputs } }),
+);

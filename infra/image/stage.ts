@@ -13,23 +13,28 @@ import { type Download, imagePrograms } from "./programs.ts";
 
 const run = promisify(execFile);
 
-const BUNDLES = ["dist/functions/apply/index.mjs", "dist/functions/apply/engine.mjs"];
 const DOCKERFILE = "infra/image/Dockerfile";
 /** Most of the bytes of Pulumi's packages, and never loaded. */
 const NOT_NEEDED = /\.(d\.[cm]?ts|map)$/;
 
+/** The apply function's files, with what each imports. */
+function bundles(): Metafile["outputs"] {
+  const { outputs }: Metafile = JSON.parse(readFileSync(packagePath("dist/metafile.json"), "utf8"));
+  return Object.fromEntries(Object.entries(outputs).filter(([file]) => file.startsWith("dist/functions/apply/")));
+}
+
 /** What the bundles import but do not contain. */
 function imageModules(): Module[] {
-  const { outputs }: Metafile = JSON.parse(readFileSync(packagePath("dist/metafile.json"), "utf8"));
-  const names = BUNDLES.flatMap((bundle) => outputs[bundle]?.imports ?? [])
-    .filter(({ path, kind }) => kind !== "require-call" && !isBuiltin(path))
+  const names = Object.values(bundles())
+    .flatMap(({ imports }) => imports)
+    .filter(({ path, kind, external }) => external && kind !== "require-call" && !isBuiltin(path))
     .map(({ path }) => path.split("/", path.startsWith("@") ? 2 : 1).join("/"));
   return layOutModules([...new Set(names)].sort(), packagePath());
 }
 
 /** Changes whenever the image's content would, and is known without a download or a build. */
 export function imageTag(): string {
-  const files = [DOCKERFILE, ...BUNDLES].map((file) => readFileSync(packagePath(file), "utf8"));
+  const files = [DOCKERFILE, ...Object.keys(bundles())].map((file) => readFileSync(packagePath(file), "utf8"));
   const modules = imageModules().map(({ destination, version }) => [destination, version]);
   return digest({ files, modules, programs: imagePrograms() }, 20);
 }
@@ -49,7 +54,7 @@ export async function stageImage(folder: string, download: Download): Promise<vo
   }
 
   cpSync(packagePath(DOCKERFILE), join(folder, "Dockerfile"));
-  for (const bundle of BUNDLES) cpSync(packagePath(bundle), join(folder, "task", basename(bundle)));
+  for (const bundle of Object.keys(bundles())) cpSync(packagePath(bundle), join(folder, "task", basename(bundle)));
   for (const { source, destination } of imageModules()) {
     const filter = (path: string): boolean => !NOT_NEEDED.test(path) && path !== join(source, "node_modules");
     cpSync(source, join(folder, "task", destination), { recursive: true, filter });

@@ -15,7 +15,10 @@ test.each(FUNCTIONS)("the %s handler holds no Pulumi and nothing of the local cl
   expect(contentsOf(`${name}/index`).filter((path) => /@pulumi|^local\/|^infra\//.test(path))).toEqual([]);
 });
 
-test("the engine is where Pulumi is", () => {
-  expect(contentsOf("apply/engine")).toContain("@pulumi/pulumi/automation/index.js");
-  expect(contentsOf("apply/engine").filter((path) => path.startsWith("local/"))).toEqual([]);
+test("the engine is where Pulumi is, and loads the EKS package only on demand", () => {
+  const files = Object.keys(outputs).filter((file) => file.includes("apply/engine"));
+  const contents = files.flatMap((file) => contentsOf(file.slice("dist/functions/".length, -".mjs".length)));
+  expect(contents).toContain("@pulumi/eks");
+  expect(contents.filter((path) => path.startsWith("local/"))).toEqual([]);
+  expect(contentsOf("apply/engine")).not.toContain("@pulumi/eks");
 });
