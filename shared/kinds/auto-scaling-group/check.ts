@@ -37,6 +37,8 @@ export interface GroupCheck {
   ignoreFailedActivities?: boolean;
   /** The refresh that this deployment follows. Set by `afterApply`. */
   refreshId?: string;
+  /** Protected instances, which a forced refresh may pass over and still succeed. Set by `afterApply`. */
+  mustLeave?: string[];
   /** When it was first judged healthy. A wait that begins later is about the present, not about this rollout. */
   healthyAt?: string;
 }

@@ -24,7 +24,7 @@ async function ensureHooks({ name, hooks = [] }: GroupCheck, aws: Aws): Promise<
 export const groupHealth = {
   async afterApply(check: GroupCheck, aws: Aws): Promise<GroupCheck> {
     await ensureHooks(check, aws);
-    return { ...check, refreshId: await ensureRefresh(check, aws) };
+    return { ...check, ...(await ensureRefresh(check, aws)) };
   },
   observe: observeGroups,
   judge: judgeGroup,

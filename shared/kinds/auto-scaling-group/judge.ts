@@ -50,12 +50,15 @@ function refreshWait(check: GroupCheck, refresh: InstanceRefresh | undefined): s
   return `the instance refresh is ${stage}${refreshReason(refresh)}`;
 }
 
-function outdatedWait(check: GroupCheck, instances: Instance[]): string | undefined {
+function outdatedWait(check: GroupCheck, group: AutoScalingGroup): string | undefined {
+  const old = outdated(check, group);
+  const instances =
+    old.length > 0 ? old : members(group).filter(({ InstanceId = "" }) => check.mustLeave?.includes(InstanceId));
   if (instances.length === 0) return undefined;
   const ignored = check.refresh?.preferences?.ScaleInProtectedInstances !== "Refresh";
   const kept = ignored ? instances.filter((instance) => instance.ProtectedFromScaleIn).length : 0;
   const why = kept > 0 ? ` (${kept} protected from scale-in: see scaleInProtectedInstances)` : "";
-  return `${count(instances, "is", "are")} not on ${requestedLaunch(check)}${why}`;
+  return `${count(instances, "is", "are")} not ${old.length > 0 ? `on ${requestedLaunch(check)}` : "replaced yet"}${why}`;
 }
 
 function elbWait({ elbCapacity }: GroupCheck, serving: Instance[], balancers: Balancer[]): string | undefined {
@@ -138,7 +141,8 @@ function judgeRollout(check: GroupCheck, observation: GroupObservation, clock: C
   const counts = capacityText(group, capacity);
   const activities = ownActivities(check, observation.activities, refresh);
   const failed = activities.filter((activity) => activity.StatusCode === "Failed");
-  const lasting = lastingFailure(failed, group.AvailabilityZones ?? [], atCapacity);
+  const triesOtherZones = group.AvailabilityZoneDistribution?.CapacityDistributionStrategy !== "balanced-only";
+  const lasting = lastingFailure(failed, (triesOtherZones && group.AvailabilityZones) || [], atCapacity);
   if (lasting && !check.ignoreFailedActivities) {
     return { status: "failed", message: `${counts}; a scaling activity failed: ${causeOf(lasting)}` };
   }
@@ -151,7 +155,7 @@ function judgeRollout(check: GroupCheck, observation: GroupObservation, clock: C
   }
 
   const refreshing = refreshWait(check, refresh);
-  const behind = outdatedWait(check, outdated(check, group));
+  const behind = outdatedWait(check, group);
   const elb = elbWait(check, serving, balancers);
   if (atCapacity && !refreshing && !behind && !elb) {
     return { status: "healthy", message: healthyText(check, group, capacity) };

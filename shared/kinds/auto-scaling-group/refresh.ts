@@ -13,6 +13,8 @@ import { LandfallError } from "../../errors.ts";
 import { type GroupCheck, isPinned, isRunning, launchesAsRequested, members, outdated, startedSince } from "./check.ts";
 import { describeGroups, describeRefreshes } from "./observe.ts";
 
+type Following = Pick<GroupCheck, "refreshId" | "mustLeave">;
+
 const BUSY = "InstanceRefreshInProgressFault";
 const WHILE_BUSY = { retries: 60, delay: 2000, shouldRetry: (error: unknown): boolean => isNamed(error, BUSY) };
 
@@ -56,12 +58,12 @@ async function start(
   return (await aws.client(AutoScalingClient).send(call)).InstanceRefreshId;
 }
 
-async function refreshToFollow(check: GroupCheck, aws: Aws): Promise<string | undefined> {
+async function refreshToFollow(check: GroupCheck, aws: Aws): Promise<Following> {
   const began = new Date(check.startedAt);
   // In this order, a refresh that ends between the two readings is not taken for one that left instances behind.
   const refreshes = await describeRefreshes(check.name, began, aws);
   const [group] = await describeGroups([check.name], aws);
-  if (!group) return undefined;
+  if (!group) return {};
 
   const own = refreshes.filter((refresh) => startedSince(refresh, check.startedAt));
   const running = refreshes.find(isRunning);
@@ -73,13 +75,16 @@ async function refreshToFollow(check: GroupCheck, aws: Aws): Promise<string | un
   if (!forced) {
     const [latest] = own;
     // One of this deployment's that failed is its verdict: starting another would hide that.
-    if (latest && (latest.Status !== "Successful" || !behind)) return latest.InstanceRefreshId;
-    if (running && (await leadsToRequested(check, running, aws))) return behind ? running.InstanceRefreshId : undefined;
-    if (!running && !behind) return undefined;
+    if (latest && (latest.Status !== "Successful" || !behind)) return { refreshId: latest.InstanceRefreshId };
+    if (running && (await leadsToRequested(check, running, aws)))
+      return behind ? { refreshId: running.InstanceRefreshId } : {};
+    if (!running && !behind) return {};
   }
   if (running && running.Status !== "Cancelling") await cancel(check.name, aws);
   // After a cancel, too: what the cancelled one was launching may not be listed yet.
-  return start(check, group, forced, aws);
+  const refreshId = await start(check, group, forced, aws);
+  const kept = forced ? members(group).filter((instance) => instance.ProtectedFromScaleIn) : [];
+  return { refreshId, mustLeave: kept.flatMap((instance) => instance.InstanceId ?? []) };
 }
 
 /** Repeats `attempt` while a cancelled refresh is still ending. */
@@ -94,11 +99,11 @@ async function whenFree<Result>(name: string, attempt: () => Promise<Result>): P
 }
 
 /**
- * Sees to it that a refresh is under way wherever one is needed, and returns the id of the one to follow. The provider
+ * Sees to it that a refresh is under way wherever one is needed, and says which one to follow. The provider
  * starts one only in the update that changes the template, so a kill, a retry or a forced redeploy would get none.
  * What AWS lists decides, so calling it again starts nothing new.
  */
-export function ensureRefresh(check: GroupCheck, aws: Aws): Promise<string | undefined> {
+export function ensureRefresh(check: GroupCheck, aws: Aws): Promise<Following> {
   return whenFree(check.name, () => refreshToFollow(check, aws));
 }
 

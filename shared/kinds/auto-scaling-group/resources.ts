@@ -8,6 +8,7 @@ import { joinedClusterName } from "../ecs-cluster/capacity.ts";
 import type { GroupCheck } from "./check.ts";
 import { secondsIn } from "./duration.ts";
 import { ECS_MANAGED_TAG, tagList } from "./group-tags.ts";
+import type { Override } from "./mixed-schema.ts";
 import { endBlockingRefresh } from "./refresh.ts";
 import { refreshArgs, refreshPreferences, refreshRequest } from "./refresh-settings.ts";
 import type { GroupSpec } from "./schema.ts";
@@ -55,7 +56,10 @@ function launchArgs(
     launchTemplateName: name,
     version,
   }));
-  const overrides = overridesOf(spec).map((override) => ({
+  // The provider takes no overrides for "keep the live ones", so the template's own type stands in.
+  const instanceType = uses[0]?.inline.instanceType;
+  const given: Override[] = overridesOf(spec).length === 0 && instanceType ? [{ instanceType }] : overridesOf(spec);
+  const overrides = given.map((override) => ({
     ...override,
     weightedCapacity: override.weightedCapacity?.toString(),
     launchTemplateSpecification: specifications[uses.findIndex((use) => use.owner === override)],

@@ -228,7 +228,9 @@ const fields = objectFor<GroupArgs, "region", "mixedInstancesPolicy" | "instance
     ),
   waitForElbCapacity: whole
     .optional()
-    .describe("On every deployment, wait until exactly this much is. It takes precedence over `minElbCapacity`."),
+    .describe(
+      "On every deployment, wait until exactly this much is. Unless it is 0, it takes precedence over `minElbCapacity`.",
+    ),
   ignoreFailedScalingActivities: flag.describe("Keep waiting after a launch fails, instead of failing the deployment."),
 });
 

@@ -4,6 +4,7 @@ import { InstanceProfile } from "@pulumi/aws/iam/instanceProfile.js";
 import * as pulumi from "@pulumi/pulumi";
 import { minBy, once } from "es-toolkit";
 import type { Aws } from "../../aws/clients.ts";
+import { unlessMissing } from "../../aws/errors.ts";
 import { digest } from "../../digest.ts";
 import { LandfallError } from "../../errors.ts";
 import type { Scope } from "../../program/scope.ts";
@@ -57,9 +58,8 @@ function addAgentProfile(scope: Scope): InstanceProfile {
  * have a rollback replace the instances that the failed release never reached.
  */
 async function firstVersionWith(description: string, LaunchTemplateId: string, aws: Aws): Promise<number | undefined> {
-  const pages = await Array.fromAsync(
-    paginateDescribeLaunchTemplateVersions({ client: aws.client(EC2Client) }, { LaunchTemplateId }),
-  );
+  const paginator = paginateDescribeLaunchTemplateVersions({ client: aws.client(EC2Client) }, { LaunchTemplateId });
+  const pages = (await unlessMissing(Array.fromAsync(paginator), "InvalidLaunchTemplateId.NotFound")) ?? [];
   const equal = pages
     .flatMap((page) => page.LaunchTemplateVersions ?? [])
     .filter((each) => each.VersionDescription === description);

@@ -120,3 +120,8 @@ test.each([
   expect(aws.sent("CancelInstanceRefresh")).toHaveLength(cancels);
   expect(aws.sent("DescribeInstanceRefreshes")).toHaveLength(1 + 3 * cancels);
 });
+
+test("a forced refresh remembers the instances that it may pass over", async () => {
+  const aws = cloud({ live: { Instances: [instance("i-1"), instance("i-2", { ProtectedFromScaleIn: true })] } });
+  expect((await groupHealth.afterApply(check({ force: true }), aws)).mustLeave).toEqual(["i-2"]);
+});

@@ -169,6 +169,12 @@ describe("templates and refreshes", () => {
       "pending",
       "0% done",
     ],
+    [
+      "a forced refresh that passed over a protected instance",
+      { asked: { mustLeave: ["i-2"] }, ...ended("Successful") },
+      "pending",
+      "1 instance is not replaced yet",
+    ],
     ["a baking refresh", ended("Baking"), "pending", "baking"],
     ["a successful refresh", ended("Successful"), "healthy", "2 of 2"],
     [
@@ -249,6 +255,15 @@ describe("scaling activities", () => {
       { live: short, activities: [shortage("eu-west-1a"), shortage("eu-west-1b")] },
       "failed",
       "sufficient",
+    ],
+    [
+      "a short zone that must be served",
+      {
+        live: { ...short, AvailabilityZoneDistribution: { CapacityDistributionStrategy: "balanced-only" } },
+        activities: [shortage("eu-west-1a")],
+      },
+      "failed",
+      "eu-west-1a",
     ],
     ["a shortage that passed", { activities: [shortage("eu-west-1a"), shortage("eu-west-1b")] }, "healthy", "2 of 2"],
     [

@@ -114,6 +114,20 @@ describe("AutoScalingGroup", () => {
     expect([targetGroupArns, loadBalancers]).toEqual([[], undefined]);
   });
 
+  test("a mixed policy spells out what the provider would otherwise leave as it is", async () => {
+    const mixedInstancesPolicy = { launchTemplate: { launchTemplateSpecification: launchTemplate } };
+    expect(
+      (await (await group({ launchTemplate: undefined, mixedInstancesPolicy })).args()).mixedInstancesPolicy,
+    ).toMatchObject({
+      launchTemplate: { overrides: [{ instanceType: "t3.micro" }] },
+      instancesDistribution: {
+        onDemandBaseCapacity: 0,
+        onDemandPercentageAboveBaseCapacity: 100,
+        spotInstancePools: 0,
+      },
+    });
+  });
+
   test("a VPC Lattice group that the provider cannot detach is reported", async () => {
     const note = vi.fn();
     await group({}, { note, ...existing({ trafficSources: [{ identifier: "arn:a", type: "vpc-lattice" }] }) });
