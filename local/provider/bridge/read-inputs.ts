@@ -1,4 +1,6 @@
 // The inputs that a Read reports, worked out from the outputs as Pulumi's bridge does it.
+import { maxBy } from "es-toolkit/array";
+import { isEqual } from "es-toolkit/predicate";
 import { isProperties, type Properties, SIGNATURE, type Value } from "../pulumi/provider.ts";
 import { DEFAULTS } from "./auto-name.ts";
 import { isInput, type ObjectShape, type Shape } from "./shape.ts";
@@ -15,7 +17,11 @@ export function refreshedInputs(inputs: Properties, outputs: Properties): Proper
 
 function refresh(input: Value, output: Value | undefined): Value | undefined {
   if (Array.isArray(input) && Array.isArray(output)) {
-    return output.map((item, index) => refresh(input[index] ?? null, item) ?? null);
+    // A set comes back in any order, so an item that is unchanged keeps the fullest input that fits it.
+    return output.map((item) => {
+      const unchanged = input.filter((given) => isEqual(refresh(given, item), given));
+      return maxBy(unchanged, (given) => JSON.stringify(given).length) ?? item;
+    });
   }
   if (isProperties(input) && isProperties(output) && !(SIGNATURE in output)) return refreshedInputs(input, output);
   return output;

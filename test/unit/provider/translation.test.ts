@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { fileFor, writeAsset } from "../../../local/provider/bridge/assets.ts";
 import { ignoringChanges } from "../../../local/provider/bridge/property-path.ts";
 import { propose } from "../../../local/provider/bridge/proposal.ts";
+import { refreshedInputs } from "../../../local/provider/bridge/read-inputs.ts";
 import { shapeOf } from "../../../local/provider/bridge/shape.ts";
 import { toPulumi, toTerraform } from "../../../local/provider/bridge/values.ts";
 import { SIGNATURE, UNKNOWN } from "../../../local/provider/pulumi/provider.ts";
@@ -83,4 +84,12 @@ test("an archive becomes a zip file that another program can read", () => {
     "import json, sys, zipfile; z = zipfile.ZipFile(sys.argv[1]); print(json.dumps({n: z.read(n).decode() for n in z.namelist()}))";
   const files = JSON.parse(execFileSync("python", ["-c", script, fileFor(code)], { encoding: "utf8" }));
   expect(files).toEqual({ "index.mjs": "één", "lib/empty.txt": "" });
+});
+
+test("refreshed inputs follow the items of a set that comes back in another order", () => {
+  const [fargate, spot] = [{ name: "FARGATE", base: 1 }, { name: "SPOT" }];
+  const live = [{ ...spot, base: 0 }, fargate, { name: "added", base: 2 }];
+  expect(refreshedInputs({ strategies: [fargate, spot] }, { strategies: live, arn: "arn" })).toEqual({
+    strategies: [spot, fargate, live[2]],
+  });
 });
