@@ -1,25 +1,20 @@
 import { EventRule } from "@pulumi/aws/cloudwatch/eventRule.js";
 import { EventTarget } from "@pulumi/aws/cloudwatch/eventTarget.js";
 import type * as pulumi from "@pulumi/pulumi";
-import { uniqWith } from "es-toolkit";
 import { allow } from "../functions/access.ts";
 import { addDeadLetters } from "./dead-letters.ts";
 import { addRole } from "./identity.ts";
-import { type Layout, type Place, type Role, samePlace } from "./layout.ts";
+import { forwarderOf, type Layout, type Place } from "./layout.ts";
 import { TARGET_EVENTS } from "./patterns.ts";
 import { trustService } from "./policies/document.ts";
 
-/** The accounts and regions, other than Landfall's own, that have a target. */
-export function forwardingPlaces(layout: Layout): Place[] {
-  return uniqWith<Place>(layout.targets, samePlace).filter((place) => !samePlace(place, layout));
-}
-
-export function forwarderOf(layout: Layout, { accountId, region }: Place): Role {
-  return layout.role(`forward-${accountId.slice(-6)}-${region}`, accountId);
-}
-
 /** Sends one place's image and parameter events to Landfall's bus. A rule's queue must be in the rule's region. */
-export function addForwarding(layout: Layout, place: Place, options: pulumi.CustomResourceOptions): void {
+export function addForwarding(
+  layout: Layout,
+  place: Place,
+  busArn: pulumi.Input<string>,
+  options: pulumi.CustomResourceOptions,
+): void {
   const put = allow(["events:PutEvents"], [layout.busArn]);
   const role = addRole(forwarderOf(layout, place), trustService("events.amazonaws.com"), [put], options);
   const home = `${layout.accountId}-${layout.region}`;
@@ -36,7 +31,7 @@ export function addForwarding(layout: Layout, place: Place, options: pulumi.Cust
       {
         targetId: "landfall",
         rule: rule.name,
-        arn: layout.busArn,
+        arn: busArn,
         roleArn: role.arn,
         deadLetterConfig: { arn: deadLetters.arn },
       },

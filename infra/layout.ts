@@ -1,3 +1,4 @@
+import { uniqWith } from "es-toolkit";
 import { digest } from "../shared/digest.ts";
 import { type SettingsInput, type Target, targetOf } from "../shared/settings.ts";
 import type { InstallSettings, TargetSettings } from "./settings.ts";
@@ -136,6 +137,26 @@ function asSetting({ prefix, region, deployRole, readRole, boundary, rolePath, i
 export function targetFor({ targets }: Layout, stack: string): TargetLayout | undefined {
   const chosen = targetOf({ targets: targets.map(asSetting) }, stack);
   return targets.find(({ prefix }) => prefix === chosen?.prefix);
+}
+
+export function installRoleOf({ targets }: Layout, { accountId }: Place): string | undefined {
+  return targets.find((target) => target.accountId === accountId)?.installRoleArn;
+}
+
+/** Whether an install that runs with credentials for `accountId` covers the place. */
+export function isInstalledFrom(layout: Layout, accountId: string, place: Place): boolean {
+  return (
+    place.accountId === accountId || (accountId === layout.accountId && installRoleOf(layout, place) !== undefined)
+  );
+}
+
+/** The accounts and regions, other than Landfall's own, that have a target. */
+export function forwardingPlaces(layout: Layout): Place[] {
+  return uniqWith<Place>(layout.targets, samePlace).filter((place) => !samePlace(place, layout));
+}
+
+export function forwarderOf(layout: Layout, { accountId, region }: Place): Role {
+  return layout.role(`forward-${accountId.slice(-6)}-${region}`, accountId);
 }
 
 export function samePlace(a: Place, b: Place): boolean {

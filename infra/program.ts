@@ -1,16 +1,17 @@
+import type { EventBus } from "@pulumi/aws/cloudwatch/eventBus.js";
 import { Provider } from "@pulumi/aws/provider.js";
 import { BucketNotification } from "@pulumi/aws/s3/bucketNotification.js";
 import { Topic } from "@pulumi/aws/sns/topic.js";
 import { TopicSubscription } from "@pulumi/aws/sns/topicSubscription.js";
 import type * as pulumi from "@pulumi/pulumi";
 import { addDeadLetters } from "./dead-letters.ts";
-import { addForwarding, forwardingPlaces } from "./forwarding.ts";
+import { addForwarding } from "./forwarding.ts";
 import { addFunctions } from "./functions.ts";
 import { addPolicy } from "./identity.ts";
-import { type Layout, OWN_TAG, type Place } from "./layout.ts";
+import { forwardingPlaces, installRoleOf, isInstalledFrom, type Layout, OWN_TAG, type Place } from "./layout.ts";
 import { operatorStatements, uploaderStatements, viewerStatements } from "./policies/people.ts";
 import { addBus, addRules } from "./rules.ts";
-import { addStorage } from "./storage.ts";
+import { addStorage, type Storage } from "./storage.ts";
 import { addBoundary, addTargetRoles } from "./targets.ts";
 import { addStateMachine } from "./workflow.ts";
 
@@ -35,15 +36,17 @@ export interface Installed {
   failureTopicArn?: string;
 }
 
+type Outputs = Partial<Record<keyof Installed, pulumi.Output<string>>>;
+
 /** Landfall's own Pulumi program. */
-export function program(inputs: ProgramInputs): Partial<Record<keyof Installed, pulumi.Output<string>>> {
+export function program(inputs: ProgramInputs): Outputs {
   const { layout, accountId, keptOnly } = inputs;
   const isHome = accountId === layout.accountId;
   const optionsFor = providers(layout, accountId);
-  const reachable = (place: Place): boolean =>
-    place.accountId === accountId || (isHome && installRoleOf(layout, place) !== undefined);
+  const reachable = (place: Place): boolean => isInstalledFrom(layout, accountId, place);
 
-  const home = isHome ? addHome(inputs, optionsFor(layout)) : undefined;
+  const storage = isHome ? addStorage(layout, optionsFor(layout)) : undefined;
+  const home = storage && !keptOnly ? addHome(inputs, storage, optionsFor(layout)) : undefined;
   for (const target of layout.targets.filter(reachable)) {
     // IAM has no regions, so a target that moves to another region keeps its roles.
     const options = optionsFor({ accountId: target.accountId, region: layout.region });
@@ -51,16 +54,16 @@ export function program(inputs: ProgramInputs): Partial<Record<keyof Installed, 
     if (!keptOnly) addTargetRoles(layout, target, options);
   }
   for (const place of keptOnly ? [] : forwardingPlaces(layout).filter(reachable)) {
-    addForwarding(layout, place, optionsFor(place));
+    addForwarding(layout, place, home?.bus.arn ?? layout.busArn, optionsFor(place));
   }
-  return home ?? {};
+  return home?.outputs ?? {};
 }
 
-function addHome({ layout, imageUri, workDir, keptOnly }: ProgramInputs, options: Options): ReturnType<typeof program> {
-  const { specBucket, stateBucket, key } = addStorage(layout, options);
-  const buckets = { specBucket: specBucket.bucket, stateBucket: stateBucket.bucket };
-  if (keptOnly) return buckets;
-
+function addHome(
+  { layout, imageUri, workDir }: ProgramInputs,
+  { specBucket, stateBucket, key }: Storage,
+  options: Options,
+): { bus: EventBus; outputs: Outputs } {
   const topic = addTopic(layout, options);
   const deadLetters = addDeadLetters(
     layout,
@@ -82,13 +85,15 @@ function addHome({ layout, imageUri, workDir, keptOnly }: ProgramInputs, options
   for (const target of layout.targets) {
     addPolicy(layout.policy(`uploader-${target.slug}`), uploaderStatements(layout, target), options);
   }
-  return {
-    ...buckets,
+  const outputs = {
+    specBucket: specBucket.bucket,
+    stateBucket: stateBucket.bucket,
     eventBus: bus.name,
     stateMachineArn: stateMachine.arn,
     deadLetterQueueUrl: deadLetters.queue.url,
     ...(topic && { failureTopicArn: topic.arn }),
   };
+  return { bus, outputs };
 }
 
 function addTopic({ base, settings: { notifications } }: Layout, options: Options): Topic | undefined {
@@ -98,10 +103,6 @@ function addTopic({ base, settings: { notifications } }: Layout, options: Option
     new TopicSubscription(endpoint, { topic: topic.arn, protocol: "email", endpoint }, options);
   }
   return topic;
-}
-
-function installRoleOf({ targets }: Layout, { accountId }: Place): string | undefined {
-  return targets.find((target) => target.accountId === accountId)?.installRoleArn;
 }
 
 /** One provider for each account and region, made on first use. Each refuses credentials of another account. */

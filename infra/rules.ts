@@ -5,9 +5,8 @@ import { EventTarget } from "@pulumi/aws/cloudwatch/eventTarget.js";
 import { Permission } from "@pulumi/aws/lambda/permission.js";
 import type * as pulumi from "@pulumi/pulumi";
 import { allow } from "../functions/access.ts";
-import { forwarderOf, forwardingPlaces } from "./forwarding.ts";
 import type { Functions } from "./functions.ts";
-import { type Layout, samePlace } from "./layout.ts";
+import { forwarderOf, forwardingPlaces, type Layout, samePlace } from "./layout.ts";
 import { badEndingsOf, OUTPUT_CHANGES, REDEPLOY_REQUESTS, TARGET_EVENTS, uploadsTo } from "./patterns.ts";
 import { documentOf, fromRoles } from "./policies/document.ts";
 

@@ -5,7 +5,7 @@ import { type Choice, openSession } from "../../infra/account/session.ts";
 import { InstallError } from "../../infra/errors.ts";
 import { Repository } from "../../infra/image/repository.ts";
 import { uninstallLandfall } from "../../infra/install.ts";
-import { layoutOf } from "../../infra/layout.ts";
+import { isInstalledFrom, layoutOf } from "../../infra/layout.ts";
 import { UsageError } from "../exit.ts";
 import { type JsonOption, print, printJson } from "../output.ts";
 import { showEngineOutput } from "./install.ts";
@@ -35,7 +35,9 @@ export async function uninstall(options: UninstallOptions): Promise<void> {
       ? []
       : [`s3://${layout.specBucket}`, `s3://${layout.stateBucket}`, `alias/${layout.base}`]),
     `s3://${bucket.name}`,
-    ...layout.targets.map(({ boundary }) => boundary.arn),
+    ...layout.targets
+      .filter((target) => isInstalledFrom(layout, accountId, target))
+      .map(({ boundary }) => boundary.arn),
   ];
   if (options.json) printJson({ kept });
   else

@@ -1,14 +1,16 @@
 import { DescribeSecurityGroupsCommand, EC2Client } from "@aws-sdk/client-ec2";
 import { DescribeTaskDefinitionCommand, ECSClient } from "@aws-sdk/client-ecs";
+import { EventBridgeClient, ListRulesCommand, ListTargetsByRuleCommand } from "@aws-sdk/client-eventbridge";
 import {
   GetBucketEncryptionCommand,
   GetBucketLifecycleConfigurationCommand,
   GetPublicAccessBlockCommand,
   S3Client,
 } from "@aws-sdk/client-s3";
+import { PutParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
 import { uniq } from "es-toolkit";
 import { beforeAll, expect, test } from "vitest";
-import { layoutOf } from "../../infra/layout.ts";
+import { forwarderOf, layoutOf } from "../../infra/layout.ts";
 import { parseInstallSettings } from "../../infra/settings.ts";
 import { HOME, STAGING } from "../../local/environment.ts";
 import type { Aws } from "../../shared/aws/clients.ts";
@@ -16,8 +18,10 @@ import { stateKeys } from "../../shared/deployment/keys.ts";
 import type { DeploymentRecord } from "../../shared/deployment/record.ts";
 import { EVERYTHING, forbiddenRequests } from "../iam/forbidden.ts";
 import { installedPolicies } from "../iam/installed.ts";
+import type { Principal } from "../iam/simulate.ts";
 import { aws, calls, cloud, stagingAws } from "../support/cloud.ts";
-import { newStack } from "../support/stack.ts";
+import { listen } from "../support/inbox.ts";
+import { newStack, unique } from "../support/stack.ts";
 
 const targets = [{ prefix: "" }, { prefix: "staging/", account: STAGING.account }];
 const layout = layoutOf(parseInstallSettings({ region: HOME.region, targets }), "aws", HOME.account);
@@ -85,6 +89,40 @@ test("the installed deploy roles, and the roles that specs made, are denied all 
         );
       }
     }
+  }
+});
+
+test("a target account's parameter changes reach Landfall's bus, which takes nothing else from there", async () => {
+  const Name = `/${unique("forwarded")}`;
+  const inbox = await listen({ source: ["aws.ssm"], detail: { name: [Name] } });
+  await stagingAws.client(SSMClient).send(new PutParameterCommand({ Name, Value: "1", Type: "String" }));
+  expect(await inbox.find(() => true)).toMatchObject({ account: STAGING.account });
+
+  const forwarder = await installed.role(forwarderOf(layout, layout.targets[1]).arn);
+  const put = (principal: Principal, source: string) =>
+    installed.decide(principal, {
+      action: "events:PutEvents",
+      resource: layout.busArn,
+      context: { "events:source": [source] },
+    });
+  expect(await put(forwarder, "aws.ssm")).toBe("Allowed");
+  expect(await put(forwarder, "landfall")).toBe("ImplicitlyDenied");
+  expect(await put({ arn: STAGING.adminRoleArn, policies: [EVERYTHING] }, "aws.ssm")).toBe("ImplicitlyDenied");
+});
+
+test.each([
+  ["Landfall's default bus", aws, "default"],
+  ["Landfall's own bus", aws, layout.base],
+  ["the target account's bus", stagingAws, "default"],
+])("every rule on %s has a dead-letter queue", async (_, clients, EventBusName) => {
+  const events = clients.client(EventBridgeClient);
+  const { Rules } = await events.send(new ListRulesCommand({ EventBusName, NamePrefix: "landfall-" }));
+  expect(Rules.length).toBeGreaterThan(0);
+  for (const { Name: Rule } of Rules) {
+    const { Targets } = await events.send(new ListTargetsByRuleCommand({ EventBusName, Rule }));
+    expect(Targets.map(({ DeadLetterConfig }) => DeadLetterConfig.Arn)).toEqual([
+      expect.stringContaining(":landfall-dead-letters"),
+    ]);
   }
 });
 

@@ -46,7 +46,10 @@ writeFileSync(
 );
 
 const settings = (more: string) =>
-  writeFileSync(join(dir, "settings.yaml"), `account: ${HOME.account}\nsettleSeconds: 1\n${more}`);
+  writeFileSync(
+    join(dir, "settings.yaml"),
+    `account: ${HOME.account}\nsettleSeconds: 1\napply: { concurrency: 1 }\n${more}`,
+  );
 const TARGETS = `targets:\n  - prefix: ""\n  - { prefix: staging/, account: ${STAGING.account}, region: us-east-2 }\n`;
 
 function landfall(args: string, more: NodeJS.ProcessEnv = {}) {
@@ -130,16 +133,19 @@ test("a target's account is installed with its own credentials, and both account
     join(dir, "web.yaml"),
     "version: 1\nresources:\n  group: { kind: SecurityGroup }\noutputs:\n  id: ${group.id}\n",
   );
-  for (const [stack, clients] of [
-    ["web", aws],
-    ["staging/web", there],
-  ] as const) {
-    const { outputs } = JSON.parse(await succeed(`deploy web.yaml --json --stack ${stack}`));
-    const { SecurityGroups } = await clients
-      .client(EC2Client)
-      .send(new DescribeSecurityGroupsCommand({ GroupIds: [outputs.id] }));
-    expect(SecurityGroups).toHaveLength(1);
-  }
+  await Promise.all(
+    Object.entries({ web: aws, "staging/web": there }).map(async ([stack, clients]) => {
+      const { outputs } = JSON.parse(await succeed(`deploy web.yaml --json --stack ${stack}`));
+      const { SecurityGroups } = await clients
+        .client(EC2Client)
+        .send(new DescribeSecurityGroupsCommand({ GroupIds: [outputs.id] }));
+      expect(SecurityGroups).toHaveLength(1);
+    }),
+  );
+});
+
+test("with room for one engine, the second of those deployments was throttled and waited", () => {
+  expect(readCalls(dir, { action: "Invoke" }).map(({ status }) => status)).toContain(429);
 });
 
 test("without a settings file, a second run keeps the settings and would change nothing", async () => {

@@ -1,5 +1,6 @@
+import { GetAccountSettingsCommand } from "@aws-sdk/client-lambda";
 import { describe, expect, test } from "vitest";
-import { checkLimits, strandedStacks } from "../../../infra/account/checks.ts";
+import { canReserve, checkLimits, strandedStacks } from "../../../infra/account/checks.ts";
 import { readSettingsFile } from "../../../infra/account/settings-file.ts";
 import { functionSettings, layoutOf } from "../../../infra/layout.ts";
 import { parseInstallSettings } from "../../../infra/settings.ts";
@@ -122,4 +123,19 @@ test.each([
     { stack: "prod/gone" },
   ];
   expect(strandedStacks(heads, layoutWith([{ prefix: "" }]), layoutWith(targets))).toEqual(stranded);
+});
+
+test.each([
+  ["a new account", 10, undefined, false],
+  ["an ordinary account", 1000, undefined, true],
+  ["an account one short", 109, undefined, false],
+  ["an upgrade that already holds its share", 100, 10, true],
+])("reserving ten executions in %s", async (_, unreserved, reserved, possible) => {
+  const send = async (command: object) => {
+    if (command instanceof GetAccountSettingsCommand)
+      return { AccountLimit: { UnreservedConcurrentExecutions: unreserved } };
+    if (reserved) return { ReservedConcurrentExecutions: reserved };
+    throw Object.assign(new Error("Function not found"), { name: "ResourceNotFoundException" });
+  };
+  expect(await canReserve({ client: () => ({ send }) as never }, layoutWith([{ prefix: "" }]), 10)).toBe(possible);
 });
