@@ -35,7 +35,11 @@ export function installLandfall(request: InstallRequest): Promise<Installed> {
 }
 
 export function previewLandfall(request: InstallRequest): Promise<OpMap> {
-  return withStack(request, false, async (stack, options) => (await stack.preview(options)).changeSummary);
+  return withStack(
+    request,
+    false,
+    async (stack, options) => (await stack.preview({ ...options, diff: true })).changeSummary,
+  );
 }
 
 /** Leaves the buckets, the key and the boundaries in the install's state, so that a later install carries on with them. */
