@@ -9,6 +9,8 @@ ENV PATH=/opt/pulumi:/opt/plugins:/usr/local/aws-cli/v2/current/bin:$PATH
 # Lambda's user has no passwd entry, and without one Pulumi takes its lock only if both of these are set.
 ENV USER=landfall
 ENV HOME=/tmp
+# Compiled code, which lets a warm function start its engine sooner. It holds nothing of any deployment.
+ENV NODE_COMPILE_CACHE=/tmp/code-cache
 ENV PULUMI_SKIP_UPDATE_CHECK=true
 ENV PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true
 

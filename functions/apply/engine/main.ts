@@ -1,3 +1,4 @@
+import { flushCompileCache } from "node:module";
 import { S3Client } from "@aws-sdk/client-s3";
 import { connect } from "../../../shared/aws/clients.ts";
 import { Store } from "../../../shared/deployment/store.ts";
@@ -30,5 +31,7 @@ process.on("disconnect", () => process.exit(1));
 process.on("message", async (order: Order) => {
   if (order.type === "stop") return stopping.abort();
   const result = await work(order.job).catch(resultOfError);
+  // Node saves compiled code when it exits, and this process is killed instead.
+  flushCompileCache();
   process.stdout.write("", () => report({ type: "result", result }));
 });

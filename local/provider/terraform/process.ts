@@ -27,16 +27,21 @@ const DIE_WITH_PARENT = '(read -r _ <&3; kill -9 $$) >/dev/null 2>&1 & exec "$0"
 /** A Unix socket's whole path has to fit in about 100 bytes. */
 const LONGEST_SOCKET_FOLDER = 80;
 
+/** The benchmark gives OpenTofu the same. */
+export const PROVIDER_TUNING = {
+  // Start-up allocates a few hundred megabytes that all stay alive; collecting them is wasted work.
+  GOGC: "off",
+  GOMEMLIMIT: "512MiB",
+  // The provider formats trace logs of every call unless told not to.
+  TF_LOG_SDK: "off",
+  TF_LOG_PROVIDER_AWS: "off",
+};
+
 export function startTerraform(binary: string): TerraformProcess {
   const child = spawn("/bin/sh", ["-c", DIE_WITH_PARENT, binary], {
     stdio: ["pipe", "pipe", "pipe", "pipe"],
     env: {
-      // Start-up allocates a few hundred megabytes that all stay alive; collecting them is wasted work.
-      GOGC: "off",
-      GOMEMLIMIT: "512MiB",
-      // The provider formats trace logs of every call unless told not to.
-      TF_LOG_SDK: "off",
-      TF_LOG_PROVIDER_AWS: "off",
+      ...PROVIDER_TUNING,
       ...process.env,
       PLUGIN_PROTOCOL_VERSIONS: "5",
       PLUGIN_UNIX_SOCKET_DIR: Buffer.byteLength(tmpdir()) > LONGEST_SOCKET_FOLDER ? "/tmp" : tmpdir(),

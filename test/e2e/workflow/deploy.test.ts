@@ -85,7 +85,7 @@ test.concurrent("an oversized spec is rejected", async () => {
   expect(result).toMatchObject({
     status: "REJECTED",
     code: "InvalidSpec",
-    reason: expect.stringMatching(/limit|at most/),
+    reason: expect.stringContaining("1 MiB"),
   });
 });
 
