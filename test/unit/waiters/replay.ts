@@ -1,8 +1,7 @@
 import { assess } from "../../../functions/health/assess.ts";
 import { AwsError, jsonReply, xmlReply } from "../../../local/gateway/exchange.ts";
 import { withMembers } from "../../../local/services/query-lists.ts";
-import { groupHealth } from "../../../shared/kinds/auto-scaling-group/health.ts";
-import { ecsServiceHealth } from "../../../shared/kinds/ecs-service/health.ts";
+import { HEALTH } from "../../../shared/kinds/registry/health.ts";
 import { play } from "../players/harness.ts";
 
 /** A time, in seconds after the deployment began. */
@@ -12,7 +11,6 @@ export const at = (seconds) => new Date(Date.UTC(2030, 0, 1) + seconds * 1000);
 export const THROTTLED = new AwsError("ThrottlingException", "Rate exceeded");
 export const DENIED = new AwsError("AccessDeniedException", "The role is not authorized to read it");
 
-const HEALTH = { EcsService: ecsServiceHealth, AutoScalingGroup: groupHealth };
 const SECONDS_PER_POLL = 10;
 /** How often the last reading is given again before a waiter counts as one that keeps waiting. */
 const REPEATS = 30;
