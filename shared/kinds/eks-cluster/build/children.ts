@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { uniqBy } from "es-toolkit";
+import type { NameOptions, Scope } from "../../../program/scope.ts";
 import { GROUP } from "../../auto-scaling-group/types.ts";
 
 // What the plugin has no argument for is set on its children, as they are registered.
@@ -7,7 +8,7 @@ import { GROUP } from "../../auto-scaling-group/types.ts";
 type Props = Record<string, unknown>;
 
 /** Changes the children of one type, and with `name` only the one of that logical name. */
-export function editChildren(type: string, edit: (props: Props) => Props, name?: string): pulumi.ResourceTransform {
+function editChildren(type: string, edit: (props: Props) => Props, name?: string): pulumi.ResourceTransform {
   return (child) =>
     child.type === type && (name ?? child.name) === child.name
       ? { props: { ...child.props, ...edit(child.props) }, opts: child.opts }
@@ -22,6 +23,18 @@ export function tagChildren(type: string, tags: Record<string, string>, name?: s
     }),
     name,
   );
+}
+
+/** Names a child that has no name as one of the scope's own parts, and not after the plugin's logical name. */
+export function nameChildren(
+  scope: Scope,
+  type: string,
+  field: string,
+  options: NameOptions,
+): pulumi.ResourceTransform {
+  return editChildren(type, (props) => ({
+    [field]: props[field] ?? pulumi.output({ props }).apply((known) => scope.physicalName(type, known.props, options)),
+  }));
 }
 
 /** Step Functions waits for capacity. The plugin also appends a Name tag, even where the spec has given one. */

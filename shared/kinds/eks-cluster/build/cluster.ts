@@ -2,10 +2,10 @@ import { SecurityGroup } from "@pulumi/aws/ec2/securityGroup.js";
 import { Cluster, type ClusterArgs } from "@pulumi/eks";
 import { pick } from "es-toolkit";
 import { skipsSecurityGroups } from "../layout.ts";
-import { FARGATE_PROFILE } from "../types.ts";
+import { CLUSTER, FARGATE_PROFILE } from "../types.ts";
 import type { Access } from "./access.ts";
 import type { Addons } from "./addons.ts";
-import { tagChildren, withTransforms } from "./children.ts";
+import { nameChildren, tagChildren, withTransforms } from "./children.ts";
 import type { Context } from "./context.ts";
 import type { PreparedGroup } from "./self-managed.ts";
 
@@ -79,6 +79,7 @@ export function addCluster(
     providerCredentialOpts: { roleArn: scope.roleArn },
   };
   const transforms = [
+    nameChildren(scope, CLUSTER, "name", {}),
     ...addons.transforms,
     ...(defaultGroup?.transforms ?? []),
     tagChildren(FARGATE_PROFILE, spec.tags ?? {}),

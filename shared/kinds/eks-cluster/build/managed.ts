@@ -11,7 +11,7 @@ import { type AmiType, amiTypeOf, operatingSystemOf } from "../images.ts";
 import { DEFAULT_INSTANCE_TYPE, DEFAULT_SIZE, hasOwnImage } from "../layout.ts";
 import { NODE_GROUP } from "../types.ts";
 import type { Access } from "./access.ts";
-import { editChildren, tagChildren, withTransforms } from "./children.ts";
+import { nameChildren, tagChildren, withTransforms } from "./children.ts";
 import { chooseImage, chosenVersion } from "./choices.ts";
 import type { Context } from "./context.ts";
 import { nodeSubnets } from "./placement.ts";
@@ -77,15 +77,6 @@ async function imageFor(context: Context, name: string, group: ManagedGroup): Pr
   };
 }
 
-/** The provider would end a prefixed name at random, and an interrupted create could then not be found. */
-function namedWithPrefix({ scope }: Context, part: string, namePrefix: string): pulumi.ResourceTransform {
-  return editChildren(NODE_GROUP, (props) => ({
-    nodeGroupName: pulumi
-      .output({ props })
-      .apply((known) => scope.physicalName(NODE_GROUP, known.props, { part, namePrefix })),
-  }));
-}
-
 export async function prepareManaged(
   context: Context,
   key: string,
@@ -114,7 +105,8 @@ export async function prepareManaged(
   };
   const transforms = [
     tagChildren(LAUNCH_TEMPLATE, { ...spec.tags, ...image.templateTags }),
-    ...(group.nodeGroupNamePrefix ? [namedWithPrefix(context, key, group.nodeGroupNamePrefix)] : []),
+    // The provider would end a prefixed name at random, and an interrupted create could then not be found.
+    nameChildren(scope, NODE_GROUP, "nodeGroupName", { part: key, namePrefix: group.nodeGroupNamePrefix }),
   ];
   return (cluster, { managedRoleArn }) => {
     const component = scope.component(
