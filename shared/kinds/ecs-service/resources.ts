@@ -39,7 +39,7 @@ export async function ecsServiceResources(spec: ServiceSpec, scope: Scope): Prom
   };
   const known: Settings = {
     ...settingsOf(spec, launch, before),
-    capacityProviderStrategies: strategyOf(spec, scope),
+    capacityProviderStrategies: strategyOf(spec, before?.live, scope),
     desiredCount: desiredCountOf(spec, stored?.live?.desiredCount),
   };
   const settings = pulumi.output(made).apply((values): Settings => ({ ...known, ...values }));

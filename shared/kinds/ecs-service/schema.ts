@@ -22,11 +22,11 @@ const managedEbsVolume = objectFor<ecs.ServiceVolumeConfigurationManagedEbsVolum
   sizeInGb: positive.describe("Each volume's size."),
   snapshotId: z.string().optional().describe("A snapshot to start from."),
   volumeType: z.string().optional().describe("The EBS type, such as `gp3`."),
-  fileSystemType: z.enum(["ext3", "ext4", "xfs", "ntfs"]).optional().describe("How it is formatted; `xfs` if unset."),
+  fileSystemType: z.enum(["ext3", "ext4", "xfs", "ntfs"]).default("xfs").describe("How it is formatted."),
   iops: positive.describe("Operations a second."),
   throughput: positive.describe("MiB a second."),
   volumeInitializationRate: positive.describe("MiB a second at which the snapshot is loaded."),
-  encrypted: z.boolean().optional().describe("Whether it is encrypted; true if unset."),
+  encrypted: z.boolean().default(true).describe("Whether it is encrypted."),
   kmsKeyId: z.string().optional().describe("The key that encrypts it."),
   tagSpecifications: z
     .array(
@@ -81,7 +81,7 @@ const fields = objectFor<ServiceArgs, LeftOut, Own>()({
     .optional()
     .describe(
       "Spreads tasks over capacity providers, in place of `launchType`. A change restarts the tasks. " +
-        "An empty list removes the live strategy; leaving the field out keeps it.",
+        "An empty list removes the live strategy; leaving the field out keeps it, for as long as the cluster has its providers.",
     ),
   platformVersion: z.string().min(1).optional().describe("The Fargate platform version; `LATEST` if unset."),
   os: z

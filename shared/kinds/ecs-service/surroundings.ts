@@ -59,17 +59,34 @@ export async function findLaunch(
   return { type: type ?? launchTypeOf(found.defaultCapacityProviderStrategy), os: spec.os };
 }
 
-/** Undefined keeps the live strategy. A launch type removes it. */
-export function strategyOf(spec: ServiceSpec, scope: Scope): Settings["capacityProviderStrategies"] {
-  if (!spec.capacityProviderStrategies) return spec.launchType ? [] : undefined;
-  const names = dependency("cluster", "EcsCluster", scope)?.attributes.capacityProviderNames as Record<string, string>;
-  const written = writtenService(scope.siblings).capacityProviderStrategies;
-  return withProviderNames(
-    spec.capacityProviderStrategies,
-    written,
-    scope.siblings,
-    (group) => names?.[group] ?? UNKNOWN,
+/**
+ * Undefined keeps the live strategy, and a launch type removes it. A kept one gives way to the cluster's default when
+ * the cluster drops one of its providers, as it does when a group is replaced.
+ */
+export function strategyOf(
+  spec: ServiceSpec,
+  live: Service | undefined,
+  scope: Scope,
+): Settings["capacityProviderStrategies"] {
+  const { siblings } = scope;
+  const cluster = dependency<ClusterSpec>("cluster", "EcsCluster", scope);
+  const names = (cluster?.attributes.capacityProviderNames ?? {}) as Record<string, string>;
+  const providerOf = (group: string): string => names[group] ?? UNKNOWN;
+  const written = writtenService(siblings);
+  if (spec.capacityProviderStrategies) {
+    return withProviderNames(spec.capacityProviderStrategies, written.capacityProviderStrategies, siblings, providerOf);
+  }
+  if (spec.launchType) return [];
+
+  const fallback = cluster?.spec.defaultCapacityProviderStrategy;
+  const offered = [...(cluster?.spec.capacityProviders ?? []), ...Object.values(names)];
+  const isStranded = live?.capacityProviderStrategy?.some(
+    ({ capacityProvider = "" }) => !offered.includes(capacityProvider),
   );
+  if (!fallback || !isStranded) return undefined;
+  const writtenFallback = sibling<ClusterSpec>(written.cluster, "EcsCluster", siblings)?.spec
+    .defaultCapacityProviderStrategy;
+  return withProviderNames(fallback, writtenFallback, siblings, providerOf);
 }
 
 async function describeDefinition(id: string, scope: Scope): Promise<Partial<TaskDefinition>> {

@@ -72,10 +72,14 @@ function movesCount(spec: ServiceSpec, { outputs }: Before): boolean {
   return spec.schedulingStrategy !== "DAEMON" && !spec.autoScaling && outputs.desiredCount !== startingCount(spec);
 }
 
-/** A forced redeploy whose tasks are still those from before it. */
-function awaitsRestart({ before, force, startedAt }: Pass): boolean {
+/**
+ * What marks this deployment's restart, while the tasks are still those from before it. A forced redeploy asks for one.
+ * So does a rollout that had failed already: ECS starts no more of its tasks, even once the cause is mended.
+ */
+function awaitedRestart({ before, force, startedAt }: Pass): string | undefined {
   const primary = primaryOf(before?.live);
-  return Boolean(force && primary && timeOf(primary.createdAt) < timeOf(startedAt));
+  if (!primary || timeOf(primary.createdAt) >= timeOf(startedAt)) return undefined;
+  return force ?? (primary.rolloutState === "FAILED" ? startedAt : undefined);
 }
 
 function storedTriggers({ before }: Pass): Record<string, string | undefined> {
@@ -97,9 +101,9 @@ export function restartInputs(
   const current = digest(essence(omit(settings, spec.autoScaling ? ["tags", "desiredCount"] : ["tags"])), 16);
   const hasDrifted = before && (movesCount(spec, before) || changesTasks(settings, before));
   const stays = before?.inputs.forceNewDeployment && stored.settings === current && !hasDrifted;
-  const restarts = awaitsRestart(pass);
-  if (!(spec.forceNewDeployment || restarts || stays || (before && changesStrategy(settings, before)))) return {};
-  const restart = restarts ? pass.force : stored.restart;
+  const awaited = awaitedRestart(pass);
+  if (!(spec.forceNewDeployment || awaited || stays || (before && changesStrategy(settings, before)))) return {};
+  const restart = awaited ?? stored.restart;
   return { forceNewDeployment: true, triggers: { settings: current, ...(restart && { restart }) } };
 }
 
@@ -107,7 +111,7 @@ export function restartInputs(
 function startsDeployment(spec: ServiceSpec, settings: Settings, pass: Pass, before: Before): "yes" | "likely" | "no" {
   const { triggers } = restartInputs(spec, settings, pass);
   const revisions = [before.outputs.taskDefinition, primaryOf(before.live)?.taskDefinition];
-  if (awaitsRestart(pass) && storedTriggers(pass).restart !== pass.force) return "yes";
+  if (triggers && triggers.restart !== storedTriggers(pass).restart) return "yes";
   if (!revisions.includes(settings.taskDefinition) || changesStrategy(settings, before)) return "yes";
   return changesTasks(settings, before) || (triggers && differs(triggers, before.inputs.triggers)) ? "likely" : "no";
 }
@@ -138,7 +142,7 @@ export function checkOf(
   const starts = startsDeployment(spec, settings, pass, before);
   // If this pass starts nothing, an earlier one of this deployment may have, and what ECS has reported since counts.
   const past = starts !== "no" || pass.rollingBack ? (before.live.events ?? []) : [];
-  const certain = starts === "yes" || awaitsRestart(pass);
+  const certain = starts === "yes" || awaitedRestart(pass) !== undefined;
   const { count, set } = countChange(spec, pass, before);
   const hooks = before.live.deploymentConfiguration?.lifecycleHooks;
   const removeHooks = Boolean(hooks?.length) && !spec.deploymentConfiguration?.lifecycleHooks?.length;

@@ -54,6 +54,13 @@ export function fargateProblems(task: Task, os?: string): Problem[] {
       [...path, "placementConstraints"],
       "Fargate takes no placement constraints.",
     ),
+    ...reject(
+      fields.executionRole === null &&
+        fields.logGroup !== null &&
+        task.containers.some(({ spec }) => !spec.logConfiguration),
+      [...path, "executionRole"],
+      "Fargate writes logs with the execution role. Without one, set logGroup: null as well.",
+    ),
     ...task.containers.flatMap((container) =>
       reject(container.spec.privileged, [...container.path, "privileged"], "Fargate runs no privileged containers."),
     ),

@@ -126,6 +126,27 @@ describe("a service", async () => {
     expect(check).toMatchObject({ since: STARTED, replaces: { id: OLD.id, certain: true } });
   });
 
+  test("starts again a rollout that had failed, since the cure may lie in another resource", async () => {
+    const { args, check } = await pass({}, { last, live: service([{ ...OLD, rolloutState: "FAILED" }]) });
+    expect([args.forceNewDeployment, check.replaces]).toEqual([true, { id: OLD.id, certain: true }]);
+    expect((await pass({}, { last, live: service([{ ...NEW, rolloutState: "FAILED" }]) })).args).toEqual(last.args);
+  });
+
+  test.each([
+    ["kept", undefined],
+    ["dropped", [{ capacityProvider: "kept", weight: 1 }]],
+  ])("with no strategy of its own and a provider that the cluster %s", async (capacityProvider, strategy) => {
+    const spec = {
+      capacityProviders: ["kept"],
+      defaultCapacityProviderStrategy: [{ capacityProvider: "kept", weight: 1 }],
+    };
+    const scope = { others: { main: { kind: "EcsCluster", ...spec } }, dependency: () => ({ spec, attributes: {} }) };
+    const change = { launchType: undefined, cluster: "${main.arn}" };
+    const live = service([OLD], { capacityProviderStrategy: [{ capacityProvider }] });
+    const { args } = await pass(change, { ...scope, live, last: await pass(change, scope) });
+    expect(args.capacityProviderStrategies).toEqual(strategy);
+  });
+
   test("moves to a strategy and back under one name", async () => {
     const spot = await pass(SPOT, { last });
     expect(spot.args).toMatchObject({ name: last.args.name, forceNewDeployment: true });

@@ -63,6 +63,7 @@ rules(
       },
       /^os: /,
     ],
+    [task({ executionRole: null }), /set logGroup: null as well/],
     [container({ privileged: true }), /privileged: Fargate runs no/],
     [{ placementConstraints: constraints(1) }, /^placementConstraints: Fargate places/],
     [{ iamRole: ROLE, ...balanced() }, /^iamRole: .*awsvpc/],
@@ -72,6 +73,7 @@ rules(
   ],
   [
     { capacityProviderStrategies: [] },
+    task({ executionRole: null, logGroup: null }),
     task({ cpu: "256", memory: "512" }),
     task({ cpu: ".25 vCPU", memory: "0.5GB" }),
     task({ cpu: "32 vcpu", memory: "244 GB" }),
