@@ -4,7 +4,13 @@ type State = Record<string, unknown>;
 
 /** These mean that the function never began, so even an engine's task can simply be tried again. */
 const WAIT_FOR_CAPACITY = {
-  ErrorEquals: ["Lambda.TooManyRequestsException"],
+  ErrorEquals: [
+    "Lambda.TooManyRequestsException",
+    // A function that has been idle for weeks, or is being upgraded, takes a minute or two to become ready.
+    "Lambda.CodeArtifactUserPendingException",
+    "Lambda.ResourceNotReadyException",
+    "Lambda.ResourceConflictException",
+  ],
   IntervalSeconds: 2,
   BackoffRate: 1.5,
   MaxDelaySeconds: 120,

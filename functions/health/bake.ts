@@ -4,12 +4,12 @@ import { fail, lostLease } from "../../shared/deployment/failure.ts";
 import { stateKeys } from "../../shared/deployment/keys.ts";
 import { bakeDelay } from "../../shared/deployment/pace.ts";
 import { admittedOf, type Run, secondsSince, waitIn } from "../../shared/deployment/run.ts";
-import { holdsLease, readHead, type StackHead } from "../../shared/deployment/stack-head.ts";
+import type { StackHead } from "../../shared/deployment/stack-head.ts";
 import { type Verdict, worst } from "../../shared/kinds/health.ts";
 import type { Services } from "../../shared/lambda/services.ts";
 import { verdictOnError } from "./assess.ts";
 import { afterProof } from "./check.ts";
-import { look, makeWay, readerOf, report } from "./look.ts";
+import { headIfHeld, look, makeWay, readerOf, report } from "./look.ts";
 
 async function judgeAlarms(names: string[], since: Date, aws: Aws): Promise<Verdict> {
   const alarms = await describeAlarms(names, aws);
@@ -51,10 +51,10 @@ export function decideBake(run: Run, head: StackHead, health: Verdict, alarms: V
 export async function bake(run: Run, services: Services): Promise<Run> {
   const since = new Date(run.waitingSince ?? run.startedAt);
   const [head, assessment, alarms] = await Promise.all([
-    readHead(services.store, run.stack),
+    headIfHeld(run, services),
     look(run, stateKeys.applied(run.stack, run.deploymentId, "new"), services),
     judgeAlarms(admittedOf(run).rollout.alarms, since, readerOf(run, services)).catch(verdictOnError),
   ]);
-  if (!head || !holdsLease(head, run.deploymentId)) return lostLease(run);
+  if (!head) return lostLease(run);
   return report(decideBake(run, head, assessment, alarms, services.now()), assessment, services);
 }

@@ -2,10 +2,10 @@ import { fail, lostLease } from "../../shared/deployment/failure.ts";
 import { stateKeys } from "../../shared/deployment/keys.ts";
 import { healthDelay, MAX_RECHECK_SECONDS } from "../../shared/deployment/pace.ts";
 import { admittedOf, end, goTo, type Run, secondsSince, startEngine, waitIn } from "../../shared/deployment/run.ts";
-import { holdsLease, readHead, type StackHead } from "../../shared/deployment/stack-head.ts";
+import type { StackHead } from "../../shared/deployment/stack-head.ts";
 import type { Verdict } from "../../shared/kinds/health.ts";
 import type { Services } from "../../shared/lambda/services.ts";
-import { look, makeWay, report } from "./look.ts";
+import { headIfHeld, look, makeWay, report } from "./look.ts";
 
 /** The version has proved itself: delete what it no longer needs, or end. */
 export function afterProof(run: Run, { message }: Verdict, now: Date): Run {
@@ -46,16 +46,16 @@ export function decide(run: Run, head: StackHead, verdict: Verdict, now: Date): 
 
 export async function checkHealth(run: Run, services: Services): Promise<Run> {
   const key = stateKeys.applied(run.stack, run.deploymentId, run.rollback ? "restored" : "new");
-  const [head, assessment] = await Promise.all([readHead(services.store, run.stack), look(run, key, services)]);
-  if (!head || !holdsLease(head, run.deploymentId)) return lostLease(run);
+  const [head, assessment] = await Promise.all([headIfHeld(run, services), look(run, key, services)]);
+  if (!head) return lostLease(run);
   // What was proved before the deletions no longer counts, unless this look confirms it.
   return report(decide({ ...run, verified: undefined }, head, assessment, services.now()), assessment, services);
 }
 
 /** The spec equals the last good one. That is UNCHANGED only if it is healthy now; otherwise the engine mends it. */
 export async function confirmUnchanged(run: Run, services: Services): Promise<Run> {
-  const head = await readHead(services.store, run.stack);
-  if (!head?.lastGood || !holdsLease(head, run.deploymentId)) return lostLease(run);
+  const head = await headIfHeld(run, services);
+  if (!head?.lastGood) return lostLease(run);
   const assessment = await look(run, head.lastGood.applied, services);
   const { status, message } = assessment;
   const next =

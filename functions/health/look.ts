@@ -1,9 +1,10 @@
 import type { Aws } from "../../shared/aws/clients.ts";
 import { assume, requireTarget } from "../../shared/aws/target.ts";
+import { stateKeys } from "../../shared/deployment/keys.ts";
 import { writeRecord } from "../../shared/deployment/records.ts";
 import { applied } from "../../shared/deployment/release.ts";
 import { end, type Run, sentence, shorten } from "../../shared/deployment/run.ts";
-import type { StackHead } from "../../shared/deployment/stack-head.ts";
+import { holdsLease, readHead, type StackHead } from "../../shared/deployment/stack-head.ts";
 import { digest } from "../../shared/digest.ts";
 import { HEALTH } from "../../shared/kinds/registry/health.ts";
 import type { Services } from "../../shared/lambda/services.ts";
@@ -29,6 +30,15 @@ export async function report(next: Run, { resources }: Assessment, { store, now 
   const reported = digest([next.message, resources], 12);
   if (reported !== next.reported) await writeRecord(store, next, { resources }, now());
   return { ...next, reported };
+}
+
+/** The stack's head, if this deployment still holds its lease. An upload counts as queued only while it is open. */
+export async function headIfHeld({ stack, deploymentId }: Run, { store }: Services): Promise<StackHead | undefined> {
+  const head = await readHead(store, stack);
+  if (!head || !holdsLease(head, deploymentId)) return undefined;
+  const { newest } = head;
+  if (newest?.waiting === undefined || (await store.readText(stateKeys.open(newest.waiting)))) return head;
+  return { ...head, newest: { ...newest, waiting: undefined } };
 }
 
 /** Ends a deployment that is only waiting, if a newer valid upload is queued behind it. */

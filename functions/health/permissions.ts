@@ -2,7 +2,7 @@ import { allow, type Own, type Statement, stateAccess } from "../access.ts";
 
 export function permissions(own: Own): Statement[] {
   return [
-    ...stateAccess(own, { read: ["stacks", "releases", "records"], write: ["releases", "records", "open"] }),
+    ...stateAccess(own, { read: ["stacks", "releases", "records", "open"], write: ["releases", "records", "open"] }),
     allow(["sts:AssumeRole"], own.readRoles),
   ];
 }

@@ -1,4 +1,4 @@
-import { DescribeImagesCommand, ECRClient } from "@aws-sdk/client-ecr";
+import { BatchGetImageCommand, ECRClient } from "@aws-sdk/client-ecr";
 import { DescribeTaskDefinitionCommand, ECSClient } from "@aws-sdk/client-ecs";
 import { GetParameterCommand, type Parameter, SSMClient } from "@aws-sdk/client-ssm";
 import { uniqBy } from "es-toolkit";
@@ -21,6 +21,15 @@ const ECR_IMAGE =
   /^(?<accountId>\d{12})\.dkr[.-]ecr(?:-fips)?\.(?<region>[a-z0-9-]+)\.(?:amazonaws\.com(?:\.cn)?|on\.aws)\/(?<repository>[^:@]+)(?::(?<tag>[^:@]+))?(?:@(?<digest>.+))?$/;
 const PARAMETER_ARN = /^arn:[^:]+:ssm:(?<region>[^:]+):(?<accountId>\d*):parameter\/(?<name>.+)$/;
 
+/** All of them, so that ECR gives the manifest as it was pushed and converts nothing. */
+const MANIFEST_TYPES = [
+  "application/vnd.oci.image.index.v1+json",
+  "application/vnd.oci.image.manifest.v1+json",
+  "application/vnd.docker.distribution.manifest.list.v2+json",
+  "application/vnd.docker.distribution.manifest.v2+json",
+  "application/vnd.docker.distribution.manifest.v1+json",
+];
+
 interface EcrImage extends Place {
   repository: string;
   tag?: string;
@@ -41,10 +50,12 @@ async function pinImage(id: string, reader: Reader): Promise<string> {
     registryId: accountId,
     repositoryName: repository,
     imageIds: [digest ? { imageDigest: digest } : { imageTag: tag }],
+    acceptedMediaTypes: MANIFEST_TYPES,
   };
-  const { imageDetails } = await reader.in(region).client(ECRClient).send(new DescribeImagesCommand(query));
-  const found = imageDetails?.[0]?.imageDigest;
-  if (!found) throw new Error("the repository has no such image");
+  // Whoever may pull an image may make this call. Other accounts' repositories seldom allow DescribeImages.
+  const { images, failures } = await reader.in(region).client(ECRClient).send(new BatchGetImageCommand(query));
+  const found = images?.[0]?.imageId?.imageDigest;
+  if (!found) throw new Error(failures?.[0]?.failureReason ?? "the repository has no such image");
   return digest ? id : `${id}@${found}`;
 }
 

@@ -10,7 +10,7 @@ import { guard } from "./guard.ts";
 const WORKFLOW_READS = [
   "cloudwatch:DescribeAlarmHistory",
   "cloudwatch:DescribeAlarms",
-  "ecr:DescribeImages",
+  "ecr:BatchGetImage",
   "ecs:DescribeTaskDefinition",
   "ssm:GetParameter",
 ];

@@ -24,7 +24,8 @@ export function meaningOfKey(key: string): KeyMeaning | undefined {
   const name = file.replace(EXTENSION, "");
   const invalid = (why: string): KeyMeaning => ({
     type: "invalid",
-    name,
+    // Whoever may only ask for plans must not be able to add to a stack's history.
+    name: folder === "specs" ? name : key,
     reason: `The key ${JSON.stringify(key)} cannot name a stack: ${why}.`,
   });
   if (name === file) return invalid("it must end in .yaml, .yml or .json");

@@ -36,6 +36,9 @@ export async function openStack(session: Session, backend: string): Promise<Stac
       PULUMI_BACKEND_URL: backend,
       PULUMI_SKIP_UPDATE_CHECK: "true",
       PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+      // Otherwise a refresh also asks the provider for a diff, only to label its output, and fails if that fails: as it
+      // does for an ECS service whose live capacity strategy differs from its inputs.
+      PULUMI_ENABLE_LEGACY_REFRESH_DIFF: "true",
       // The bucket's own versions are the backups.
       PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS: "true",
     },

@@ -17,7 +17,12 @@ test("the definition is valid States Language", () => {
 test("a task that runs the engine is repeated blindly only if it never began", () => {
   for (const task of ["Apply", "Roll back", "Remove old resources"]) {
     const { Retry, Catch } = machine.States[task];
-    expect(Retry.flatMap(({ ErrorEquals }) => ErrorEquals)).toEqual(["Lambda.TooManyRequestsException"]);
+    expect(Retry.flatMap(({ ErrorEquals }) => ErrorEquals)).toEqual([
+      "Lambda.TooManyRequestsException",
+      "Lambda.CodeArtifactUserPendingException",
+      "Lambda.ResourceNotReadyException",
+      "Lambda.ResourceConflictException",
+    ]);
     expect(Catch).toMatchObject([{ ErrorEquals: ["States.ALL"], Next: "Recover" }]);
   }
 });
