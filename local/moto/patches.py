@@ -1,4 +1,4 @@
-"""Changes to moto itself, with network_patches.py. What can be done from outside is in local/services instead."""
+"""Changes to moto itself, with the other *_patches.py files. What can be done from outside is in local/services instead."""
 
 import copy
 import functools
