@@ -33,7 +33,7 @@ test("restoring takes back a replaced resource and an earlier revision", () => {
   expect(restored[0].inputs).toEqual({ n: 1 });
 });
 
-test("any state comes out whole and in an order that Pulumi takes", () => {
+test("any state comes out whole and in an order that Pulumi takes", async () => {
   const name = fc.constantFrom(..."abcdef");
   const states = fc.uniqueArray(fc.record({ name, old: fc.boolean(), needs: fc.array(name, { maxLength: 3 }) }), {
     selector: ({ name, old }) => name + old,
@@ -49,7 +49,7 @@ test("any state comes out whole and in an order that Pulumi takes", () => {
       if (!old) expect(earlier).not.toContain(urn);
     });
   });
-  fc.assert(property, { seed: 4, numRuns: 300 });
+  await fc.assert(property, { seed: 4, numRuns: 300 });
 });
 
 describe("the guard", () => {

@@ -30,7 +30,7 @@ describe("a key", () => {
   ])("%j cannot name a stack", (key) => expect(meaningOfKey(key).type).toBe("invalid"));
 });
 
-test("an execution's name is always one that Step Functions takes, with room for a redrive's suffix", () => {
+test("an execution's name is always one that Step Functions takes, with room for a redrive's suffix", async () => {
   const property = fc.property(fc.string({ unit: "binary", maxLength: 300 }), (text) => {
     const requests = [
       requestForUpload({ key: `specs/${text}.yaml`, versionId: text }),
@@ -39,7 +39,7 @@ test("an execution's name is always one that Step Functions takes, with room for
     const longest = { purpose: "deploy", stack: text, trigger: { type: "parameterChange" }, cause: text };
     for (const request of [...requests, longest]) expect(executionName(request)).toMatch(/^[\w-]{1,75}$/);
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test("stacks whose readable names collide still get executions of their own", () => {
