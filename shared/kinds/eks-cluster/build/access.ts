@@ -13,6 +13,7 @@ import { isUnknown, UNKNOWN } from "../../../spec/unknown.ts";
 import { addRole, awsPolicy, type MadeRole } from "../../common/role.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
 import { managedGroupsOf, selfManagedGroupsOf } from "../layout.ts";
+import { existing } from "./existing.ts";
 
 /** Who nodes are, unless their group says otherwise, and the arguments that let everyone into the cluster. */
 export interface Access {
@@ -56,9 +57,8 @@ async function roleOfProfile(scope: Scope, InstanceProfileName: string): Promise
   throw new LandfallError("Unresolved", `The instance profile ${InstanceProfileName} does not exist, or has no role.`);
 }
 
-/** The plugin takes roles as resources, not as ARNs. */
 function existingRole(scope: Scope, part: string, arn: string): Role {
-  return scope.component((options) => Role.get(`${scope.name}.${part}`, lastSegment(arn), undefined, options));
+  return existing(scope, Role, `${scope.name}.${part}`, lastSegment(arn));
 }
 
 async function namedNodeRoles(spec: EksClusterSpec, scope: Scope): Promise<string[]> {

@@ -1,7 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import { uniqBy } from "es-toolkit";
+import { pick, uniqBy } from "es-toolkit";
 import type { NameOptions, Scope } from "../../../program/scope.ts";
 import { GROUP } from "../../auto-scaling-group/types.ts";
+import { EKS_TYPES } from "../types.ts";
 
 // What the plugin has no argument for is set on its children, as they are registered.
 
@@ -26,14 +27,16 @@ export function tagChildren(type: string, tags: Record<string, string>, name?: s
 }
 
 /** Names a child that has no name as one of the scope's own parts, and not after the plugin's logical name. */
-export function nameChildren(
-  scope: Scope,
-  type: string,
-  field: string,
-  options: NameOptions,
-): pulumi.ResourceTransform {
+export function nameChildren(scope: Scope, type: string, options: NameOptions): pulumi.ResourceTransform {
+  const naming = EKS_TYPES[type]?.naming;
+  if (!naming) throw new Error(`${type} has no name.`);
+  const { field, replacedBy } = naming;
+  // Only these, or any input that a preview does not know yet would make the name unknown, and so plan a replacement.
+  const hashed = replacedBy.map((path) => path.replace(/\..*/, ""));
   return editChildren(type, (props) => ({
-    [field]: props[field] ?? pulumi.output({ props }).apply((known) => scope.physicalName(type, known.props, options)),
+    [field]:
+      props[field] ??
+      pulumi.output({ inputs: pick(props, hashed) }).apply(({ inputs }) => scope.physicalName(type, inputs, options)),
   }));
 }
 

@@ -7,6 +7,7 @@ import type { Access } from "./access.ts";
 import type { Addons } from "./addons.ts";
 import { nameChildren, tagChildren, withTransforms } from "./children.ts";
 import type { Context } from "./context.ts";
+import { existing } from "./existing.ts";
 import type { PreparedGroup } from "./self-managed.ts";
 
 const PASSED_ON = [
@@ -67,9 +68,7 @@ export function addCluster(
     endpointPublicAccess: spec.endpointPublicAccess === false ? false : undefined,
     skipDefaultSecurityGroups: skipsSecurityGroups(spec),
     clusterSecurityGroup:
-      groupId === undefined
-        ? undefined
-        : scope.component((options) => SecurityGroup.get(`${scope.name}.control-plane`, groupId, undefined, options)),
+      groupId === undefined ? undefined : existing(scope, SecurityGroup, `${scope.name}.control-plane`, groupId),
     encryptionConfigKeyArn: encryptionKey(context),
     createInstanceRole: false,
     skipDefaultNodeGroup: !defaultGroup,
@@ -79,7 +78,7 @@ export function addCluster(
     providerCredentialOpts: { roleArn: scope.roleArn },
   };
   const transforms = [
-    nameChildren(scope, CLUSTER, "name", {}),
+    nameChildren(scope, CLUSTER, {}),
     ...addons.transforms,
     ...(defaultGroup?.transforms ?? []),
     tagChildren(FARGATE_PROFILE, spec.tags ?? {}),

@@ -106,7 +106,7 @@ export async function prepareManaged(
   const transforms = [
     tagChildren(LAUNCH_TEMPLATE, { ...spec.tags, ...image.templateTags }),
     // The provider would end a prefixed name at random, and an interrupted create could then not be found.
-    nameChildren(scope, NODE_GROUP, "nodeGroupName", { part: key, namePrefix: group.nodeGroupNamePrefix }),
+    nameChildren(scope, NODE_GROUP, { part: key, namePrefix: group.nodeGroupNamePrefix }),
   ];
   return (cluster, { managedRoleArn }) => {
     const component = scope.component(

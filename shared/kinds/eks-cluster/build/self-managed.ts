@@ -12,6 +12,7 @@ import type { Access } from "./access.ts";
 import { tagChildren, withoutCapacityWait, withTransforms } from "./children.ts";
 import { chooseImage } from "./choices.ts";
 import type { Context } from "./context.ts";
+import { existing } from "./existing.ts";
 import { nodeSubnets } from "./placement.ts";
 
 /** What the default node group and `NodeGroupV2` both take. */
@@ -39,7 +40,7 @@ export async function prepareGroup(context: Context, name: string, group: SelfMa
       nodeSubnetIds: subnets,
       nodeAssociatePublicIpAddress: group.nodeAssociatePublicIpAddress ?? inPublicSubnets,
       extraNodeSecurityGroups: group.extraNodeSecurityGroups?.map((id, index) =>
-        scope.component((options) => SecurityGroup.get(`${name}-extraSecurityGroup-${index}`, id, undefined, options)),
+        existing(scope, SecurityGroup, `${name}-extraSecurityGroup-${index}`, id),
       ),
       autoScalingGroupTags: { ...spec.tags, ...group.autoScalingGroupTags },
     },
