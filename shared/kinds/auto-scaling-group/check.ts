@@ -49,9 +49,9 @@ export function isRunning(refresh: InstanceRefresh): boolean {
   return RUNNING.includes(refresh.Status ?? "");
 }
 
-/** A refresh that is still `Pending` has no start time yet, so it counts as new. */
+/** A refresh has no start time until it gets going, so a running one without it counts as new. */
 export function startedSince(refresh: InstanceRefresh, time: string): boolean {
-  return refresh.StartTime ? refresh.StartTime >= new Date(time) : refresh.Status === "Pending";
+  return refresh.StartTime ? refresh.StartTime >= new Date(time) : isRunning(refresh);
 }
 
 export function isPinned(template: TemplateVersion): boolean {
