@@ -22,6 +22,13 @@ function sent(action: string, since?: number) {
     }));
 }
 
+/** The provider spreads a long list of attributes over several requests, in no fixed order. */
+function byAttribute({ Attributes, ...rest }) {
+  return Attributes
+    ? Object.entries(Attributes).map(([key, value]) => ({ ...rest, Attributes: { [key]: value } }))
+    : [rest];
+}
+
 test("every field reaches AWS", async () => {
   const record = expectStatus(await stack.deploy(spec), "SUCCEEDED");
   ({ outputs } = record);
@@ -38,12 +45,8 @@ test("every field reaches AWS", async () => {
   const made = { VPC: outputs.vpc, FRONT: outputs.front, BACK: outputs.back, APP: outputs.app };
   for (const [action, wanted] of Object.entries(await filledIn("every-field-requests.yaml", { ...words, ...made }))) {
     const requests = sent(action);
-    expect
-      .soft(
-        wanted.filter((part) => !requests.some((request) => isMatch(request, part))),
-        action,
-      )
-      .toEqual([]);
+    const missing = wanted.flatMap(byAttribute).filter((part) => !requests.some((request) => isMatch(request, part)));
+    expect.soft(missing, action).toEqual([]);
   }
 });
 

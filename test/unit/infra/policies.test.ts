@@ -119,7 +119,9 @@ test("no grant has a wildcard action, and every action is one that IAM knows", a
 
 test("the read role can change nothing", () => {
   const actions = readStatements().flatMap(({ Action }) => Action);
-  expect(actions.filter((action) => !/:(Describe|List|Get|BatchGet)/.test(action) || action.includes("Secret"))).toEqual([]);
+  expect(
+    actions.filter((action) => !/:(Describe|List|Get|BatchGet)/.test(action) || action.includes("Secret")),
+  ).toEqual([]);
 });
 
 test("only apply can assume a deploy role, use the key or touch Pulumi's state", async () => {
