@@ -5,7 +5,13 @@ import { MAX_LEASE_WAIT_SECONDS, patientDelay } from "../../shared/deployment/pa
 import { writeRecord } from "../../shared/deployment/records.ts";
 import { isAutomatic } from "../../shared/deployment/request.ts";
 import { end, goTo, type Run, secondsSince, startEngine, waitIn } from "../../shared/deployment/run.ts";
-import { engineMayRun, holdsLease, type StackHead, updateHead } from "../../shared/deployment/stack-head.ts";
+import {
+  engineMayRun,
+  holdsLease,
+  redeployable,
+  type StackHead,
+  updateHead,
+} from "../../shared/deployment/stack-head.ts";
 import { subscribe } from "../../shared/deployment/subscriptions.ts";
 import type { Services } from "../../shared/lambda/services.ts";
 
@@ -13,6 +19,14 @@ function wait(run: Run, now: Date, reason: string): Run {
   const waited = secondsSince(run.startedAt, now);
   if (waited < MAX_LEASE_WAIT_SECONDS) return waitIn(run, "Wait for lease", patientDelay(waited, run.steps), reason);
   return end(run, { status: "FAILED", code: "LeaseTimeout", reason: `Gave up, with nothing changed. ${reason}` });
+}
+
+/**
+ * The generation does not count a deployment that held the lease already when this one was validated. If that one
+ * has replaced or destroyed the last good version, an automatic trigger would bring the old one back.
+ */
+function isOutdated({ admitted, request, basis }: Run, head: StackHead): boolean {
+  return head.generation !== admitted?.generation || (isAutomatic(request) && redeployable(head)?.release !== basis);
 }
 
 /** Where the deployment goes if it cannot have the lease now. */
@@ -30,8 +44,7 @@ async function obstacle(head: StackHead, run: Run, services: Services): Promise<
   if (engineMayRun(head, now)) {
     return wait(run, now, `The engine of ${head.engine?.deploymentId} may run until ${head.engine?.until}.`);
   }
-  if (head.generation !== run.admitted?.generation) return goTo(run, "Validate", "The stack has changed meanwhile.");
-  return undefined;
+  return isOutdated(run, head) ? goTo(run, "Validate", "The stack has changed meanwhile.") : undefined;
 }
 
 function withLease(head: StackHead, { deploymentId, executionArn, redrives, admitted, spec }: Run): StackHead {

@@ -5,7 +5,7 @@ import { release } from "../../shared/deployment/release.ts";
 import { isAutomatic } from "../../shared/deployment/request.ts";
 import { end, goTo, type Run, shorten } from "../../shared/deployment/run.ts";
 import { SpecFiles } from "../../shared/deployment/spec-files.ts";
-import { emptyHead, readHead, type StackHead } from "../../shared/deployment/stack-head.ts";
+import { emptyHead, readHead, redeployable, type StackHead } from "../../shared/deployment/stack-head.ts";
 import { LandfallError } from "../../shared/errors.ts";
 import type { Services } from "../../shared/lambda/services.ts";
 import { tooLarge } from "../../shared/spec/limits.ts";
@@ -56,10 +56,12 @@ async function validateFile(run: Run, head: StackHead, services: Services): Prom
 }
 
 async function validateLastGood(run: Run, head: StackHead, services: Services): Promise<Run> {
-  const { lastGood, lease, newest } = head;
+  const { lease } = head;
+  const lastGood = redeployable(head);
   const previewOnly = run.request.purpose === "driftCheck";
-  const halfDestroyed = head.dirty && newest?.absent;
-  if (!lastGood || halfDestroyed) {
+  if (previewOnly && lease)
+    return goTo(run, "Done", "A deployment is under way, so there is nothing settled to check.");
+  if (!lastGood) {
     if (previewOnly) return goTo(run, "Done", "There is no good version to compare with.");
     // A first deployment is under way. With nothing admitted, the lease sends this one back here once that has ended.
     if (lease && !run.queued)
@@ -72,7 +74,8 @@ async function validateLastGood(run: Run, head: StackHead, services: Services): 
   }
   const { spec, source, resolutions } = await services.store.require(lastGood.release, release);
   const pinned = run.request.trigger.type === "drift" ? resolutions : undefined;
-  return consider(run, { spec, bytes: new TextEncoder().encode(source), pinned, previewOnly }, head, services);
+  const candidate = { spec, bytes: new TextEncoder().encode(source), pinned, previewOnly };
+  return consider({ ...run, basis: lastGood.release }, candidate, head, services);
 }
 
 export async function validate(run: Run, services: Services): Promise<Run> {

@@ -51,6 +51,8 @@ export interface Run extends Holder {
   admitted?: Admitted;
   /** An automatic trigger has already waited for the stack's first deployment. */
   queued?: boolean;
+  /** The key of the last good release that an automatic trigger validated. */
+  basis?: string;
   /** Set once the lease is held: since when, and whether the stack was dirty then. */
   held?: { since: string; wasDirty: boolean };
   /** Pulumi's state may differ from AWS, so the next pass refreshes first. */

@@ -74,6 +74,11 @@ export function holdsLease(head: StackHead | undefined, deploymentId: string): b
   return head?.lease?.deploymentId === deploymentId;
 }
 
+/** The version that automatic triggers deploy. A stack that is half destroyed has none. */
+export function redeployable({ lastGood, dirty, newest }: StackHead): LastGood | undefined {
+  return dirty && newest?.absent ? undefined : lastGood;
+}
+
 export function engineMayRun({ engine }: StackHead, now: Date): boolean {
   return engine !== undefined && new Date(engine.until) > now;
 }
