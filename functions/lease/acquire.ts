@@ -1,12 +1,16 @@
 import { difference, union } from "es-toolkit";
 import { announce } from "../../shared/deployment/announce.ts";
 import { fateOf } from "../../shared/deployment/executions.ts";
+import { lostLease } from "../../shared/deployment/failure.ts";
+import { readRecord } from "../../shared/deployment/history.ts";
 import { MAX_LEASE_WAIT_SECONDS, patientDelay } from "../../shared/deployment/pace.ts";
 import { writeRecord } from "../../shared/deployment/records.ts";
 import { isAutomatic } from "../../shared/deployment/request.ts";
 import { end, goTo, type Run, secondsSince, startEngine, waitIn } from "../../shared/deployment/run.ts";
 import {
+  dropLease,
   engineMayRun,
+  type Holder,
   holdsLease,
   redeployable,
   type StackHead,
@@ -29,6 +33,14 @@ function isOutdated({ admitted, request, basis }: Run, head: StackHead): boolean
   return head.generation !== admitted?.generation || (isAutomatic(request) && redeployable(head)?.release !== basis);
 }
 
+async function isAlive(holder: Holder, stack: string, services: Services): Promise<boolean> {
+  const fate = await fateOf(services, holder);
+  if (fate !== "missing") return fate === "running";
+  // It may be too new to be visible. Or Step Functions has forgotten it, and then its deployment has been closed.
+  const record = await readRecord(services.store, stack, holder.deploymentId);
+  return record === undefined || record.status === "STARTED";
+}
+
 /** Where the deployment goes if it cannot have the lease now. */
 async function obstacle(head: StackHead, run: Run, services: Services): Promise<Run | undefined> {
   const { lease, newest } = head;
@@ -37,8 +49,7 @@ async function obstacle(head: StackHead, run: Run, services: Services): Promise<
     const reason = `A newer upload, version ${newest.versionId}, took its place before it changed anything`;
     return end(run, { status: "SUPERSEDED", code: "NewerUpload", reason });
   }
-  // An execution may be missing only because it is too new to be visible. If it is really gone, the sweep frees its lease.
-  if (lease && ["running", "missing"].includes(await fateOf(services, lease))) {
+  if (lease && (await isAlive(lease, run.stack, services))) {
     return wait(run, now, `Deployment ${lease.deploymentId} holds the stack.`);
   }
   if (engineMayRun(head, now)) {
@@ -90,6 +101,12 @@ export async function acquire(run: Run, services: Services): Promise<Run> {
   if (diverted) return diverted;
 
   const next = firstStep(run, head, now());
-  await announce(services, await writeRecord(store, next, {}, now()));
+  const record = await writeRecord(store, next, {}, now());
+  if (record.status !== "STARTED") {
+    // The execution was stopped and swept while this invocation ran, so no later task will free the lease.
+    await dropLease(store, run.stack, run.deploymentId);
+    return lostLease(run);
+  }
+  await announce(services, record);
   return next;
 }

@@ -2,8 +2,9 @@ import pMap from "p-map";
 import { conclude } from "../../shared/deployment/conclude.ts";
 import { type Fate, fateOf, openDeployment, startExecution } from "../../shared/deployment/executions.ts";
 import { readRecord } from "../../shared/deployment/history.ts";
-import { stateKeys } from "../../shared/deployment/keys.ts";
+import { isStackName, stateKeys } from "../../shared/deployment/keys.ts";
 import { type Cause, newRun, secondsSince } from "../../shared/deployment/run.ts";
+import { dropLease } from "../../shared/deployment/stack-head.ts";
 import type { Services } from "../../shared/lambda/services.ts";
 
 /** A change of an execution's status has its name. A tick of the schedule has none. */
@@ -47,6 +48,8 @@ async function closeIfEnded(key: string, services: Services): Promise<void> {
     { ...run, held: record && { since: record.startedAt, wasDirty: true } },
     outcome,
   );
+  // A stopped execution's last invocation runs on, and may have taken the lease since the head was read.
+  if (!record && isStackName(request.stack)) await dropLease(store, request.stack, deploymentId);
   services.logger.info(`Closed ${deploymentId} as ${closed.status}.`);
 }
 

@@ -57,8 +57,17 @@ function passedBy(head: StackHead, run: Run, { status, code }: Outcome): StackHe
   };
 }
 
+/**
+ * The sweep can free the lease of an execution that was stopped in Publish, whose invocation may still be first to
+ * write the record. The head must then know of the result too.
+ */
+function wasLastHolder({ lease, generation }: StackHead, { held, admitted }: Run): boolean {
+  return !lease && held !== undefined && admitted !== undefined && generation === admitted.generation + 1;
+}
+
 async function settleHead({ store, now }: Services, run: Run, outcome: Outcome): Promise<StackHead> {
   return updateHead(store, run.stack, async (head) => {
+    if (wasLastHolder(head, run)) return released(head, run, outcome, now());
     if (!holdsLease(head, run.deploymentId)) return passedBy(head, run, outcome);
     const next = released(head, run, outcome, now());
     // While the lease is still ours, so that this cannot undo what the next holder subscribes to.

@@ -74,6 +74,13 @@ export function holdsLease(head: StackHead | undefined, deploymentId: string): b
   return head?.lease?.deploymentId === deploymentId;
 }
 
+/** For a lease that was taken just as the sweep closed its deployment. No engine has run under it. */
+export async function dropLease(store: Store, stack: string, deploymentId: string): Promise<void> {
+  await updateHead(store, stack, (head) =>
+    holdsLease(head, deploymentId) ? { ...head, lease: undefined } : undefined,
+  );
+}
+
 /** The version that automatic triggers deploy. A stack that is half destroyed has none. */
 export function redeployable({ lastGood, dirty, newest }: StackHead): LastGood | undefined {
   return dirty && newest?.absent ? undefined : lastGood;
