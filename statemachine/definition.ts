@@ -8,6 +8,7 @@ const WAIT_FOR_CAPACITY = {
     "Lambda.TooManyRequestsException",
     // A function that has been idle for weeks, or is being upgraded, takes a minute or two to become ready.
     "Lambda.CodeArtifactUserPendingException",
+    "Lambda.CodeArtifactUserDeletedException",
     "Lambda.ResourceNotReadyException",
     "Lambda.ResourceConflictException",
   ],

@@ -20,6 +20,7 @@ test("a task that runs the engine is repeated blindly only if it never began", (
     expect(Retry.flatMap(({ ErrorEquals }) => ErrorEquals)).toEqual([
       "Lambda.TooManyRequestsException",
       "Lambda.CodeArtifactUserPendingException",
+      "Lambda.CodeArtifactUserDeletedException",
       "Lambda.ResourceNotReadyException",
       "Lambda.ResourceConflictException",
     ]);
