@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { ECRClient } from "@aws-sdk/client-ecr";
 import { canReserve, checkDeployedStacks, checkLimits } from "../../infra/account/checks.ts";
 import { explainEngineError, requestFor } from "../../infra/account/engine.ts";
+import { awaitFirstResult } from "../../infra/account/readiness.ts";
 import { type Choice, openSession, type Session } from "../../infra/account/session.ts";
 import { dockerProblem } from "../../infra/image/docker.ts";
 import { cachedDownload, publishImage } from "../../infra/image/publish.ts";
@@ -58,12 +59,16 @@ export async function install(options: InstallOptions): Promise<void> {
   await bucket.writeSettings(layout.settings);
   const imageUri = builds ? await publishImage(repository, imageTag(), complain) : options.image;
   const installed = await installLandfall(await request(imageUri)).catch(explainEngineError);
+  await bucket.keepVersions();
   if (builds) await repository.keepOnly(imageTag());
+  if (!options.targetAccount) await awaitFirstResult(aws, layout, complain);
 
   if (options.json) printJson(installed);
   else if (options.targetAccount) print(`Account ${session.accountId} is ready for deployments.`);
   else print(...exportLines(layout, installed));
-  if (!options.targetAccount) complain(...accountsLeft(layout));
+  if (options.targetAccount) return;
+  if (!session.previous) complain("AWS advises giving new versioned buckets 15 minutes before you rely on them.");
+  complain(...accountsLeft(layout));
 }
 
 async function withAffordableConcurrency({ aws, layout }: Session): Promise<InstallSettings> {

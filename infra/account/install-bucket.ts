@@ -78,7 +78,6 @@ export class InstallBucket {
       RestrictPublicBuckets: true,
     };
     await s3.send(new PutPublicAccessBlockCommand({ Bucket, PublicAccessBlockConfiguration: blockAll }));
-    await s3.send(new PutBucketVersioningCommand({ Bucket, VersioningConfiguration: { Status: "Enabled" } }));
     await s3.send(
       new PutBucketPolicyCommand({ Bucket, Policy: documentOf([requireTls(this.#layout.bucketArn(Bucket))]) }),
     );
@@ -97,6 +96,15 @@ export class InstallBucket {
         },
       }),
     );
+  }
+
+  /**
+   * For after Pulumi has run. For some minutes after versioning is first turned on, S3 may answer that an object
+   * which was just written does not exist, and Pulumi would take its own state for missing.
+   */
+  async keepVersions(): Promise<void> {
+    const VersioningConfiguration = { Status: "Enabled" } as const;
+    await this.#s3.send(new PutBucketVersioningCommand({ Bucket: this.name, VersioningConfiguration }));
   }
 
   get #settingsKey(): string {
