@@ -49,6 +49,13 @@ export const groupPermissions: KindPermissions = {
     "iam:RemoveRoleFromInstanceProfile",
     "iam:TagInstanceProfile",
     "iam:UntagInstanceProfile",
+    // Auto Scaling checks these on its caller: the first for a template whose image is a parameter, the rest for a
+    // VPC Lattice target group.
+    "ssm:GetParameters",
+    "vpc-lattice:DeregisterTargets",
+    "vpc-lattice:GetTargetGroup",
+    "vpc-lattice:ListTargets",
+    "vpc-lattice:RegisterTargets",
   ],
   read: [
     "autoscaling:DescribeAutoScalingGroups",

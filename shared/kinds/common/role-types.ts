@@ -55,4 +55,7 @@ export const ROLE_ACTIONS = [
   "iam:TagRole",
   "iam:UntagRole",
   "iam:UpdateAssumeRolePolicy",
+  // No spec sets a description or a session length, but an apply after a refresh undoes someone's edit of them.
+  "iam:UpdateRole",
+  "iam:UpdateRoleDescription",
 ] as const;

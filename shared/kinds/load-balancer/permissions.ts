@@ -38,9 +38,6 @@ export const loadBalancerPermissions: KindPermissions = {
     "ec2:DescribeIpamPools",
     "ec2:GetSecurityGroupsForVpc",
     "iam:CreateServiceLinkedRole",
-    // The provider removes the interfaces that a deleted load balancer leaves behind.
-    "ec2:DeleteNetworkInterface",
-    "ec2:DetachNetworkInterface",
   ],
   read: [],
 };

@@ -1,7 +1,9 @@
 import type { KindPermissions } from "../permissions.ts";
+import { LEFTOVER_INTERFACE_ACTIONS } from "../security-group/permissions.ts";
 
 export const networkPermissions: KindPermissions = {
   deploy: [
+    ...LEFTOVER_INTERFACE_ACTIONS,
     "ec2:AllocateAddress",
     "ec2:AssociateRouteTable",
     "ec2:AttachInternetGateway",
@@ -25,7 +27,6 @@ export const networkPermissions: KindPermissions = {
     "ec2:DescribeInternetGateways",
     "ec2:DescribeNatGateways",
     "ec2:DescribeNetworkAcls",
-    "ec2:DescribeNetworkInterfaces",
     "ec2:DescribeRouteTables",
     "ec2:DescribeSecurityGroups",
     "ec2:DescribeSubnets",
@@ -39,6 +40,11 @@ export const networkPermissions: KindPermissions = {
     "ec2:ReleaseAddress",
     "ec2:ReplaceRoute",
     "ec2:ReplaceRouteTableAssociation",
+    // GuardDuty puts an endpoint and a group in each VPC that it watches. They block a delete, so the provider clears them.
+    "ec2:DeleteSecurityGroup",
+    "ec2:DeleteVpcEndpoints",
+    "ec2:DescribeVpcEndpoints",
+    "ec2:ModifyVpcEndpoint",
   ],
   read: [],
 };
