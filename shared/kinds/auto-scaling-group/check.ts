@@ -23,7 +23,7 @@ export interface GroupCheck {
   /** What instances may run on: the group's template, then those of its overrides. */
   templates: TemplateVersion[];
   launchConfiguration?: string;
-  /** The sizes that were asked for. They tell a reading from before the update. */
+  /** The sizes that were asked for. They tell a reading from before the update, and a group that someone resized. */
   sizes?: { min: number; max: number; desired?: number };
   /** Every instance is to be replaced, whatever it runs. */
   force?: boolean;
@@ -76,6 +76,11 @@ export function launchesAsRequested(check: GroupCheck, live: LaunchSettings): bo
   return [mixed?.LaunchTemplateSpecification ?? live.LaunchTemplate, ...overrides].every((template) =>
     isRequested(check, template),
   );
+}
+
+/** No scaling policy goes below the minimum, so someone has lowered that. With no instances nothing can be verified. */
+export function wasEmptied({ sizes }: GroupCheck, group: AutoScalingGroup): boolean {
+  return group.DesiredCapacity === 0 && (sizes?.min ?? 0) > 0;
 }
 
 /** The instances that serve or soon will. Those that are leaving, on standby or in the warm pool do not. */

@@ -2,12 +2,13 @@ import {
   AutoScalingClient,
   DescribeLifecycleHooksCommand,
   PutLifecycleHookCommand,
+  UpdateAutoScalingGroupCommand,
 } from "@aws-sdk/client-auto-scaling";
 import type { Aws } from "../../aws/clients.ts";
 import type { KindHealth } from "../health.ts";
-import type { GroupCheck } from "./check.ts";
+import { type GroupCheck, wasEmptied } from "./check.ts";
 import { judgeGroup } from "./judge.ts";
-import { type GroupObservation, observeGroups } from "./observe.ts";
+import { describeGroups, type GroupObservation, observeGroups } from "./observe.ts";
 import { ensureRefresh } from "./refresh.ts";
 
 /** The provider adds hooks in calls of their own after the create and never reads them, so a kill could lose them. */
@@ -21,9 +22,22 @@ async function ensureHooks({ name, hooks = [] }: GroupCheck, aws: Aws): Promise<
   }
 }
 
+/** The provider sends sizes only where they differ from its state, which does not follow what others set. */
+async function refillIfEmptied(check: GroupCheck, aws: Aws): Promise<void> {
+  if (!check.sizes?.min) return;
+  const [group] = await describeGroups([check.name], aws);
+  if (!group || !wasEmptied(check, group)) return;
+  const { min, max, desired = min } = check.sizes;
+  const sizes = { MinSize: min, MaxSize: max, DesiredCapacity: desired };
+  await aws
+    .client(AutoScalingClient)
+    .send(new UpdateAutoScalingGroupCommand({ AutoScalingGroupName: check.name, ...sizes }));
+}
+
 export const groupHealth = {
   async afterApply(check: GroupCheck, aws: Aws): Promise<GroupCheck> {
     await ensureHooks(check, aws);
+    await refillIfEmptied(check, aws);
     return { ...check, ...(await ensureRefresh(check, aws)) };
   },
   observe: observeGroups,

@@ -2,7 +2,15 @@ import type { Activity, AutoScalingGroup, Instance, InstanceRefresh } from "@aws
 import { compact, sumBy } from "es-toolkit";
 import type { Clock, Verdict } from "../health.ts";
 import { causeOf, lastingFailure } from "./activities.ts";
-import { type GroupCheck, isPinned, launchesAsRequested, members, outdated, startedSince } from "./check.ts";
+import {
+  type GroupCheck,
+  isPinned,
+  launchesAsRequested,
+  members,
+  outdated,
+  startedSince,
+  wasEmptied,
+} from "./check.ts";
 import type { Balancer, GroupObservation } from "./observe.ts";
 
 /** For this long, other sizes than those asked for are taken for a stale reading. Then they are a scaling policy's. */
@@ -108,12 +116,16 @@ function healthyText(check: GroupCheck, group: AutoScalingGroup, capacity: numbe
   if (capacity === 0) return `the desired capacity is 0, so no instance was verified${resized}`;
   const floating = check.templates.find((template) => !isPinned(template));
   const caveat = floating ? `; with ${floating.version}, their version is not verified` : "";
-  return `${capacityText(group, capacity)} on ${requestedLaunch(check)}${caveat}${resized}`;
+  const isAttached = [group.LoadBalancerNames, group.TargetGroupARNs, group.TrafficSources].some(
+    (list) => list?.length,
+  );
+  const unread = isAttached && !check.elbCapacity ? "; their health as load balancer targets is not verified" : "";
+  return `${capacityText(group, capacity)} on ${requestedLaunch(check)}${caveat}${unread}${resized}`;
 }
 
 /** What still applies when a finished rollout is judged again, as it is for an unchanged spec. */
 function afterRollout(check: GroupCheck, since: Date): GroupCheck {
-  const { refreshId: _refreshId, sizes: _sizes, elbCapacity, ...rest } = check;
+  const { refreshId: _refreshId, elbCapacity, ...rest } = check;
   return { ...rest, startedAt: since.toISOString(), ...(elbCapacity?.exact && { elbCapacity }) };
 }
 
@@ -150,7 +162,10 @@ function judgeRollout(check: GroupCheck, observation: GroupObservation, clock: C
   if (!launchesAsRequested(check, group)) {
     return { status: "pending", message: `the group is not set to ${requestedLaunch(check)}` };
   }
-  if (hasOtherSizes(check, group) && clock.now.getTime() - clock.since.getTime() < STALE_MS) {
+  if (wasEmptied(check, group)) {
+    return { status: "pending", message: `the desired capacity is 0, below the spec's minimum of ${check.sizes?.min}` };
+  }
+  if (!check.healthyAt && hasOtherSizes(check, group) && clock.now.getTime() - clock.since.getTime() < STALE_MS) {
     return { status: "pending", message: "the group does not show the requested sizes yet" };
   }
 

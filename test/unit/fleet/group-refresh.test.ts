@@ -95,6 +95,21 @@ test.each([
   expect(aws.sent("CancelInstanceRefresh")).toHaveLength(1);
 });
 
+test.each([
+  [{ min: 2, max: 4, desired: 3 }, 0, [{ MinSize: 2, MaxSize: 4, DesiredCapacity: 3 }]],
+  [{ min: 2, max: 4 }, 0, [{ MinSize: 2, MaxSize: 4, DesiredCapacity: 2 }]],
+  [{ min: 2, max: 4 }, 1, []],
+  [{ min: 0, max: 4, desired: 3 }, 0, []],
+])("for the sizes %j, a live desired capacity of %i leads to the updates %j", async (sizes, DesiredCapacity, sent) => {
+  const aws = fakeAws({
+    DescribeAutoScalingGroups: { AutoScalingGroups: [group({ MinSize: 0, DesiredCapacity, Instances: [] })] },
+    DescribeInstanceRefreshes: {},
+    UpdateAutoScalingGroup: {},
+  });
+  await groupHealth.afterApply(check({ sizes }), aws);
+  expect(aws.sent("UpdateAutoScalingGroup")).toMatchObject(sent);
+});
+
 test("a hook that a kill kept the provider from adding is added", async () => {
   const aws = fakeAws({
     DescribeLifecycleHooks: { LifecycleHooks: [{ LifecycleHookName: "first" }] },

@@ -18,6 +18,7 @@ function verdicts(rows) {
 }
 
 const short = { Instances: [instance("i-1")] };
+const emptied = { DesiredCapacity: 0, Instances: [] };
 const failure = (StatusMessage: string, more = {}) => ({
   StatusCode: "Failed",
   StatusMessage,
@@ -51,6 +52,18 @@ describe("capacity", () => {
     ],
     ["weights fall short", { live: { DesiredCapacity: 8, Instances: weighted("4", "2") } }, "pending", "6 of 8"],
     ["0 is a real value", { live: { DesiredCapacity: 0, Instances: [] } }, "healthy", "no instance was verified"],
+    [
+      "0 where the spec allows it",
+      { asked: { sizes: { min: 0, max: 4 } }, live: { MinSize: 0, ...emptied } },
+      "healthy",
+      "no instance was verified",
+    ],
+    [
+      "0 where the spec does not",
+      { asked: { sizes: { min: 1, max: 4 } }, live: { MinSize: 0, ...emptied } },
+      "pending",
+      "below the spec's minimum of 1",
+    ],
     ["a group that is not visible", { group: undefined }, "pending", "not visible"],
     ["a group being deleted", { live: { Status: "Delete in progress" } }, "failed", "being deleted"],
     [
@@ -314,6 +327,16 @@ describe("load balancers", () => {
       "4 of 2",
     ],
   ]);
+
+  test.each([
+    [{}, { TargetGroupARNs: ["arn:a"] }, true],
+    [{}, { TrafficSources: [{ Type: "vpc-lattice" }] }, true],
+    [{}, { TargetGroupARNs: [] }, false],
+    [atLeast(1), { TargetGroupARNs: ["arn:a"] }, false],
+  ])("with %j and %j, the message says that targets were not read: %s", (asked, live, says) => {
+    const { status, message } = judge({ asked, live, balancers: [both] });
+    expect([status, message.includes("targets is not verified")]).toEqual(["healthy", says]);
+  });
 });
 
 describe("what holds a group back", () => {
@@ -352,7 +375,7 @@ describe("what holds a group back", () => {
 });
 
 describe("judged again for an unchanged spec", () => {
-  const asked = { refreshId: "r-1", elbCapacity: { count: 2, exact: false } };
+  const asked = { refreshId: "r-1", sizes: { min: 1, max: 4 }, elbCapacity: { count: 2, exact: false } };
   const first = judge({
     asked,
     refreshes: [refresh("Successful")],
@@ -366,6 +389,8 @@ describe("judged again for an unchanged spec", () => {
       "healthy",
       "2 of 2",
     ],
+    ["other sizes are told at once", { ...later, live: { MaxSize: 9 } }, "healthy", "not the spec's but 1 to 9"],
+    ["an emptied group is not unchanged", { ...later, live: { MinSize: 0, ...emptied } }, "pending", "minimum of 1"],
     ["capacity does", { ...later, live: short }, "pending", "1 of 2"],
     [
       "the template does",
