@@ -23,6 +23,8 @@ export interface GroupCheck {
   /** What instances may run on: the group's template, then those of its overrides. */
   templates: TemplateVersion[];
   launchConfiguration?: string;
+  /** The types that the overrides list. A change to them makes no new template version. */
+  instanceTypes?: string[];
   /** The sizes that were asked for. They tell a reading from before the update, and a group that someone resized. */
   sizes?: { min: number; max: number; desired?: number };
   /** Every instance is to be replaced, whatever it runs. */
@@ -90,6 +92,10 @@ export function members(group: AutoScalingGroup): Instance[] {
   );
 }
 
+function isListedType({ instanceTypes }: GroupCheck, { InstanceType = "" }: Instance): boolean {
+  return !instanceTypes?.length || instanceTypes.includes(InstanceType);
+}
+
 export function outdated(check: GroupCheck, group: AutoScalingGroup): Instance[] {
-  return members(group).filter((instance) => !launchesAsRequested(check, instance));
+  return members(group).filter((instance) => !launchesAsRequested(check, instance) || !isListedType(check, instance));
 }

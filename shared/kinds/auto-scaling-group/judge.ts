@@ -66,7 +66,9 @@ function outdatedWait(check: GroupCheck, group: AutoScalingGroup): string | unde
   const ignored = check.refresh?.preferences?.ScaleInProtectedInstances !== "Refresh";
   const kept = ignored ? instances.filter((instance) => instance.ProtectedFromScaleIn).length : 0;
   const why = kept > 0 ? ` (${kept} protected from scale-in: see scaleInProtectedInstances)` : "";
-  return `${count(instances, "is", "are")} not ${old.length > 0 ? `on ${requestedLaunch(check)}` : "replaced yet"}${why}`;
+  const onTemplate = old.every((instance) => launchesAsRequested(check, instance));
+  const wanted = onTemplate ? "of a type that the overrides list" : `on ${requestedLaunch(check)}`;
+  return `${count(instances, "is", "are")} not ${old.length > 0 ? wanted : "replaced yet"}${why}`;
 }
 
 function elbWait({ elbCapacity }: GroupCheck, serving: Instance[], balancers: Balancer[]): string | undefined {

@@ -137,6 +137,7 @@ export async function groupResources(spec: GroupSpec, scope: Scope): Promise<Bui
   const check: Omit<GroupCheck, "name" | "templates"> = {
     startedAt: scope.startedAt,
     launchConfiguration: spec.launchConfiguration,
+    instanceTypes: overridesOf(spec).flatMap((override) => override.instanceType ?? []),
     sizes: { min: minSize, max: maxSize, desired: isCapacity ? undefined : desiredCapacity },
     force: scope.force !== undefined,
     rollingBack: scope.rollingBack,

@@ -35,6 +35,12 @@ test.each([
   ["nothing to do", {}, undefined, 0],
   ["old instances and no refresh, as after a kill", { live: behind }, "new", 0],
   ["a retry after an earlier refresh failed", { live: behind, refreshes: [earlier({ Status: "Failed" })] }, "new", 0],
+  [
+    "a retry that leaves instances of a dropped type",
+    { asked: { instanceTypes: ["m7i.large"] }, live: { Instances: [instance("i-1", { InstanceType: "m5.large" })] } },
+    "new",
+    0,
+  ],
   ["the provider's refresh is followed", { live: behind, refreshes: [refresh("InProgress")] }, "r-1", 0],
   ["this deployment's failure is not papered over", { live: behind, refreshes: [refresh("Failed")] }, "r-1", 0],
   ["a success that left instances behind", { live: behind, refreshes: [refresh("Successful")] }, "new", 0],

@@ -117,6 +117,10 @@ describe("templates and refreshes", () => {
     },
     Instances: [instance("i-1"), instance("i-2", { LaunchTemplate: arm("7") })],
   });
+  const typed = (...types) => ({
+    asked: { instanceTypes: ["m7i.large", "c7i.large"] },
+    live: { Instances: types.map((InstanceType, index) => instance(`i-${index}`, { InstanceType })) },
+  });
   const configured = (name: string) => ({ LaunchTemplate: undefined, LaunchConfigurationName: name });
   verdicts([
     ["an old instance with no refresh", { live: mixedUp }, "pending", "1 instance is not on launch template version 2"],
@@ -157,6 +161,8 @@ describe("templates and refreshes", () => {
       "their version is not verified",
     ],
     ["a template for each override", { asked: two, live: policy("7") }, "healthy", "requested launch templates"],
+    ["types that the overrides list", typed("m7i.large", "c7i.large"), "healthy", "2 of 2"],
+    ["a type that they no longer list", typed("m7i.large", "m5.large"), "pending", "1 instance is not of a type that"],
     ["an override's old template", { asked: two, live: policy("6") }, "pending", "not set to"],
     [
       "an old launch configuration",

@@ -128,6 +128,18 @@ describe("AutoScalingGroup", () => {
     });
   });
 
+  test.each([
+    [
+      [{ instanceType: "m7i.large" }, { instanceType: "c7i.large" }],
+      ["m7i.large", "c7i.large"],
+    ],
+    [[{ instanceRequirements: { vcpuCount: { min: 2 }, memoryMib: { min: 1024 } } }], []],
+  ])("the overrides %j are checked as the types %j", async (overrides, types) => {
+    const mixedInstancesPolicy = { launchTemplate: { launchTemplateSpecification: launchTemplate, overrides } };
+    const { built } = await group({ launchTemplate: undefined, mixedInstancesPolicy });
+    expect((await settled(built.check)).instanceTypes).toEqual(types);
+  });
+
   test("a VPC Lattice group that the provider cannot detach is reported", async () => {
     const note = vi.fn();
     await group({}, { note, ...existing({ trafficSources: [{ identifier: "arn:a", type: "vpc-lattice" }] }) });
