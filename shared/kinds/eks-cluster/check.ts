@@ -9,6 +9,7 @@ export interface ManagedGroupCheck {
   version?: string;
   releaseVersion?: string;
   templateVersion?: string;
+  minSize?: number;
 }
 
 export interface AddonCheck {

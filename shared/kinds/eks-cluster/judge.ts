@@ -53,6 +53,16 @@ function judgeControlPlane({ name, version }: ClusterCheck, live: Cluster | unde
   );
 }
 
+function judgeSize(subject: string, { minSize = 0 }: ManagedGroupCheck, live: Nodegroup | undefined): Verdict {
+  const desired = live?.scalingConfig?.desiredSize;
+  const state = `${subject} is ACTIVE with a desired size of ${desired}`;
+  if (desired !== 0) return healthy(state);
+  // No autoscaler goes below the minimum, so someone has lowered that, and waiting cannot help.
+  return minSize > 0
+    ? { status: "failed", message: `${state}, below the spec's minimum of ${minSize}` }
+    : healthy(`${state}, so no node was verified`);
+}
+
 function judgeManaged(check: ManagedGroupCheck, live: Nodegroup | undefined): Verdict {
   const subject = `node group ${check.name}`;
   return (
@@ -60,7 +70,7 @@ function judgeManaged(check: ManagedGroupCheck, live: Nodegroup | undefined): Ve
     mismatch(subject, "Kubernetes", live?.version, check.version) ??
     mismatch(subject, "release", live?.releaseVersion, check.releaseVersion) ??
     mismatch(subject, "launch template version", live?.launchTemplate?.version, check.templateVersion) ??
-    healthy(`${subject} is ACTIVE with a desired size of ${live?.scalingConfig?.desiredSize}`)
+    judgeSize(subject, check, live)
   );
 }
 

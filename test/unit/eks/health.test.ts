@@ -49,6 +49,8 @@ describe("the verdict", () => {
     ["failed", "cluster live is DELETING", ...cluster({ status: "DELETING" })],
     ["failed", "is ACTIVE with 1 health issue: KmsKeyDisabled: AWS's words (r-1)", ...cluster(issue("KmsKeyDisabled"))],
     ["healthy", "node group web is ACTIVE with a desired size of 2", ...group({})],
+    ["healthy", "no node was verified", ...group({ scalingConfig: { desiredSize: 0 } }, { minSize: 0 })],
+    ["failed", "below the spec's minimum of 1", ...group({ scalingConfig: { desiredSize: 0 } }, { minSize: 1 })],
     ["pending", "node group web is not visible yet", ...group(undefined)],
     ["pending", "node group web is UPDATING", ...group({ status: "UPDATING" })],
     ["pending", "node group web runs Kubernetes 1.32, not 1.33", ...group({ version: "1.32" })],

@@ -130,6 +130,7 @@ describe("a rollback", () => {
     expect([cluster.version, managed.version, check.version, check.managedGroups[0].version]).toEqual(
       Array(4).fill("1.33"),
     );
+    expect(check.managedGroups[0].minSize).toBe(1);
     expect(image).toBe("ami-01d");
     expect([cluster.vpcCniOptions.addonVersion, cluster.kubeProxyAddonOptions.version]).toEqual([
       "v1.32.0-eksbuild.1",

@@ -123,6 +123,7 @@ export async function prepareManaged(
       version: image.args.version,
       releaseVersion: image.args.releaseVersion,
       templateVersion: group.launchTemplate?.version ?? template?.version,
+      minSize,
     }));
     return { key, component, check };
   };
