@@ -199,8 +199,9 @@ describe("eks.Cluster", () => {
       [
         "Auto Mode",
         { autoMode },
-        {},
+        { serviceRole: role("plane") },
         {
+          serviceRole: "resource it.service-role",
           skipDefaultSecurityGroups: true,
           useDefaultVpcCni: true,
           vpcCniOptions: undefined,

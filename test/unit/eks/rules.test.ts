@@ -6,6 +6,7 @@ import { complaints } from "./build.ts";
 
 const errorsOf = (fields) => complaints("EksCluster", fields).errors;
 const privately = { privateSubnetIds: ["subnet-a2", "subnet-b2"] };
+const auto = { autoMode: { enabled: true }, serviceRole: role("plane") };
 const policy = {
   policyArn: "arn:aws:eks::aws:cluster-access-policy/AmazonEKSViewPolicy",
   accessScope: { type: "cluster" },
@@ -73,9 +74,10 @@ describe("a cluster", () => {
       "name of a",
     ],
     [{ createInstanceRole: false }, "", "instanceProfileName"],
-    [{ autoMode: { enabled: true, createNodeRole: false } }, "autoMode.createNodeRole", "need a role"],
+    [{ autoMode: { enabled: true } }, "autoMode", "needs serviceRole"],
+    [{ ...auto, autoMode: { enabled: true, createNodeRole: false } }, "autoMode.createNodeRole", "need a role"],
     [{ autoMode: { enabled: false, computeConfig: {} } }, "autoMode.computeConfig", "no effect"],
-    [{ autoMode: { enabled: true }, bootstrapSelfManagedAddons: true }, "bootstrapSelfManagedAddons", "Auto Mode"],
+    [{ ...auto, bootstrapSelfManagedAddons: true }, "bootstrapSelfManagedAddons", "Auto Mode"],
     [{ clusterTags: { "aws:x": "y" } }, 'clusterTags["aws:x"]', "reserved"],
     [{ tags: Object.fromEntries(Array.from({ length: 46 }, (_, index) => [`t${index}`, ""])) }, "tags", "at most 50"],
   ]);
@@ -92,7 +94,7 @@ describe("access", () => {
     [{ roleMappings: [{ roleArn: role("a"), username: "a", groups: [] }] }, "roleMappings", "use accessEntries"],
     [{ instanceRoles: [role("a")] }, "instanceRoles", "CONFIG_MAP"],
     [{ authenticationMode: "CONFIG_MAP", ...entry({}) }, "accessEntries", "with API"],
-    [{ authenticationMode: "CONFIG_MAP", autoMode: { enabled: true } }, "autoMode", "with API"],
+    [{ authenticationMode: "CONFIG_MAP", ...auto }, "autoMode", "with API"],
     [
       { authenticationMode: "CONFIG_MAP", endpointPublicAccess: false, endpointPrivateAccess: true },
       "authenticationMode",

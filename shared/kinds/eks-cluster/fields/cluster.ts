@@ -158,7 +158,7 @@ export const clusterFields = objectFor<ClusterArgs, LeftOut, Own>()({
     .optional()
     .describe("Node groups that EKS manages, by name."),
   fargate: z.union([z.boolean(), fargateProfile]).optional().describe("Run pods on Fargate: true, or a profile."),
-  autoMode: autoMode.optional().describe("Let EKS provide nodes, storage and load balancing."),
+  autoMode: autoMode.optional().describe("Let EKS provide nodes, storage and load balancing. It needs `serviceRole`."),
 
   useDefaultVpcCni: z
     .boolean()

@@ -55,7 +55,7 @@ function groupProblems(spec: EksClusterSpec, siblings: Siblings): Problem[] {
   ];
 }
 
-function computeProblems({ autoMode, fargate, bootstrapSelfManagedAddons }: EksClusterSpec): Problem[] {
+function computeProblems({ autoMode, fargate, bootstrapSelfManagedAddons, serviceRole }: EksClusterSpec): Problem[] {
   const selectors = (typeof fargate === "object" && fargate.selectors) || [];
   const { nodePools, nodeRoleArn } = autoMode?.computeConfig ?? {};
   return [
@@ -79,6 +79,13 @@ function computeProblems({ autoMode, fargate, bootstrapSelfManagedAddons }: EksC
       autoMode?.enabled && autoMode.createNodeRole === false && !nodeRoleArn && nodePools?.length !== 0,
       ["autoMode", "createNodeRole"],
       "The built-in node pools need a role. Give computeConfig.nodeRoleArn, or an empty list of nodePools.",
+    ),
+    // The cluster would be ACTIVE, and so healthy, but never get a node.
+    ...reject(
+      autoMode?.enabled && !serviceRole,
+      ["autoMode"],
+      "Auto Mode needs serviceRole: its cluster role launches instances and passes roles, " +
+        "which the permissions boundary forbids to a role that Landfall makes.",
     ),
     ...reject(
       autoMode?.enabled && bootstrapSelfManagedAddons,
