@@ -1,6 +1,8 @@
 import type { Activity } from "@aws-sdk/client-auto-scaling";
 
-const PROFILE_NOT_PROPAGATED = /Invalid IAM Instance Profile/i;
+/** A new instance profile gives the first two. The third comes with an account's first group, whose role is as new. */
+const IAM_NOT_PROPAGATED =
+  /Invalid IAM Instance Profile|Authentication Failure|attempting to assume role \S+\/AWSServiceRoleForAutoScaling/i;
 const SHORTAGE =
   /InsufficientInstanceCapacity|not have sufficient .*capacity|not supported in your requested Availability Zone/i;
 
@@ -18,12 +20,12 @@ function shortZone(activity: Activity): string | undefined {
 
 /**
  * The first of these failed activities that Auto Scaling will not get over by trying again. It does get over a new
- * instance profile that EC2 cannot see yet, and a zone's shortage while another zone can serve.
+ * instance profile or role that IAM has not spread yet, and a zone's shortage while another zone can serve.
  */
 export function lastingFailure(failed: Activity[], zones: string[], atCapacity: boolean): Activity | undefined {
   const short = new Set(failed.map(shortZone));
   const othersServe = atCapacity || zones.some((zone) => !short.has(zone));
   return failed.find(
-    (activity) => !PROFILE_NOT_PROPAGATED.test(activity.StatusMessage ?? "") && !(othersServe && shortZone(activity)),
+    (activity) => !IAM_NOT_PROPAGATED.test(activity.StatusMessage ?? "") && !(othersServe && shortZone(activity)),
   );
 }

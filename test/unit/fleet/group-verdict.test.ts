@@ -225,6 +225,8 @@ describe("templates and refreshes", () => {
 
 describe("scaling activities", () => {
   const quota = failure("You have requested more vCPU capacity than your limit allows.");
+  const unassumed = (role: string) =>
+    failure(`Access denied when attempting to assume role arn:aws:iam::1:role/${role}.`);
   const spot = failure("Could not launch Spot Instances. InsufficientInstanceCapacity - none left", {
     Details: '{"Availability Zone":"eu-west-1a"}',
   });
@@ -255,6 +257,27 @@ describe("scaling activities", () => {
       { live: short, activities: [failure("Value (x) is invalid. Invalid IAM Instance Profile name.")] },
       "pending",
       "Invalid IAM Instance Profile",
+    ],
+    [
+      "a profile whose role has not propagated",
+      { live: short, activities: [failure("Authentication Failure. Launching EC2 instance failed.")] },
+      "pending",
+      "Authentication Failure",
+    ],
+    [
+      "the role of an account's first group",
+      {
+        live: short,
+        activities: [unassumed("aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling")],
+      },
+      "pending",
+      "assume role",
+    ],
+    [
+      "any other role that cannot be assumed",
+      { live: short, activities: [unassumed("hooks")] },
+      "failed",
+      "assume role",
     ],
     [
       "one zone is short",
