@@ -9,6 +9,7 @@ export interface Flaw {
 }
 
 export const COMMENT_ADVICE = "JSON has no comments, and a YAML comment begins with #. Remove this one.";
+const TAB_ADVICE = "Tabs cannot indent YAML. Replace this one, and any others, with spaces.";
 
 /** What pasting leaves behind. The parser answers each with a run of errors, none of which names it. */
 const LEFTOVERS: [RegExp, string][] = [
@@ -49,6 +50,8 @@ export function syntaxFlaws(errors: YAMLError[], text: string): Flaw[] {
         { offset, path: [], message: 'Inside [ ] or { }, put a reference in quotes: ["${name.attribute}"].' },
       ];
     }
+    // The parser takes such a line for one with no indentation, so the errors after it are not the user's.
+    if (error.code === "TAB_AS_INDENT") return [...flaws, { offset, path: [], message: TAB_ADVICE }];
     const leftover = flaws.length === 0 && leftoverAt(text, offset);
     if (leftover) return [leftover];
     flaws.push({ offset, path: [], message: messageOf(error) });

@@ -88,6 +88,7 @@ test.each([
   ["a no-break space after a colon", "version:\u00A01\nresources: {}", /^1:9 .*no-break space/],
   ["a backslash in double quotes", `${BARE}description: "C:\\web"`, /^3:17 .*backslash/],
   ["a tab as indentation", `${BARE}tags:\n\ta: b`, /^4:1 .*Tabs/],
+  ["a tab among lines indented with spaces", service().replace("    kind", "\tkind"), /^4:1 .*Tabs/],
   ["an empty value", `${service()}      taskRole:\n`, /^9:7 taskRole has no value.*null/],
   ["an empty environment value", service("environment:", "  A:"), /^9:11 A has no value.*""/],
   [
