@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { isPlainObject } from "es-toolkit";
 import { isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { syntaxFlaws } from "../../shared/spec/flaws.ts";
 import { InstallError } from "../errors.ts";
 import { type InstallSettings, installSettings } from "../settings.ts";
 
@@ -8,15 +9,25 @@ import { type InstallSettings, installSettings } from "../settings.ts";
 export function readSettingsFile(file: string, bytes: Uint8Array, region: string | undefined): InstallSettings {
   if (!isUtf8(bytes) || bytes.includes(0)) throw new InstallError(`${file} is not UTF-8. Save it as UTF-8.`);
   const lineCounter = new LineCounter();
-  const document = parseDocument(new TextDecoder().decode(bytes), { lineCounter, prettyErrors: false, merge: true });
+  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}:${lineCounter.linePos(offset).col}`;
-  const [syntax] = document.errors;
-  if (syntax) throw new InstallError(`${at(syntax.pos[0])}: ${syntax.message}`);
+  const second = document.errors.find(({ code }) => code === "MULTIPLE_DOCS");
+  if (second) throw new InstallError(`${at(second.pos[0])}: The file holds several YAML documents. Keep one.`);
+  const [syntax] = syntaxFlaws(document.errors, text);
+  if (syntax) throw new InstallError(`${at(syntax.offset)}: ${syntax.message}`);
 
-  // To YAML an account id is a number, which would lose its leading zeros.
   visit(document, {
+    Alias(_, alias) {
+      if (alias.resolve(document)) return;
+      throw new InstallError(
+        `${at(alias.range?.[0])}: No anchor has this name. Put text that begins with * in quotes.`,
+      );
+    },
+    // To YAML an account id or a name of digits is a number, which would lose its leading zeros.
     Pair(_, { key, value }) {
-      if (isScalar(key) && key.value === "account" && isScalar(value)) value.value = value.source;
+      const isText = isScalar(key) && (key.value === "account" || key.value === "name");
+      if (isText && isScalar(value) && typeof value.value === "number") value.value = value.source;
     },
   });
   const data: unknown = document.toJS() ?? {};

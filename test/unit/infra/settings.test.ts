@@ -23,6 +23,7 @@ describe("a settings file", () => {
   test("reads the same with a byte order mark, CRLF, or an account id without quotes", () => {
     const clean = read('targets:\n  - prefix: prod/\n    account: "012345678901"\n');
     expect(read("\uFEFFtargets:\r\n  - prefix: prod/\r\n    account: 012345678901\r\n")).toEqual(clean);
+    expect(read("name: 007\rregion: eu-west-1\r")).toEqual(read('name: "007"'));
     expect(read('{"targets": [{"prefix": "prod/", "account": "012345678901"}]}')).toEqual(clean);
   });
 
@@ -39,7 +40,10 @@ describe("a settings file", () => {
     ['targets: [{prefix: a/, workloadActions: ["*"]}]', "Expected an IAM action"],
     ["driftSchedule: rate(1 hours)", "Expected an EventBridge schedule"],
     ["logRetentionDays: 100", "logRetentionDays"],
-    ["region: a\nregion: b", "s.yaml:2:1: Map keys must be unique"],
+    ["region: a\nregion: b", "s.yaml:2:1: Invalid YAML or JSON: Map keys must be unique"],
+    ["name: a\n---\nname: b", "s.yaml:2:1: The file holds several YAML documents"],
+    ["```yaml\nname: a\n```", "s.yaml:1:1: This is the fence of a Markdown code block"],
+    ["name: *a", "s.yaml:1:7: No anchor has this name"],
     [Buffer.from("\uFEFFname: x", "utf16le"), "Save it as UTF-8"],
   ])("with %j is refused", (text, message) => {
     expect(() => read(text)).toThrow(message);
