@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { build } from "esbuild";
 
@@ -31,20 +31,42 @@ const entries = (folder, name, output) =>
     .filter((file) => basename(file) === name)
     .map((file) => ({ in: file, out: output(file) }));
 
-const [functions, engine] = await Promise.all([
+/** The AWS services whose resources the EKS plugin hands back. Loading a service lets Pulumi make objects of them. */
+const EKS_SERVICES = ["autoscaling", "ec2", "eks", "iam"];
+
+/**
+ * Pulumi can be bundled once the parts that Landfall never calls are cut off. Loading them takes a quarter of a second
+ * of every engine run, and they are most of the bytes.
+ * @type {import("esbuild").Plugin}
+ */
+const leanPulumi = {
+  name: "lean-pulumi",
+  setup(build) {
+    // Serialising functions, which brings in the TypeScript compiler.
+    build.onLoad({ filter: /@pulumi\/pulumi\/runtime\/closure\// }, () => ({ contents: "module.exports = {}" }));
+    // The EKS package imports these two whole, for helper methods.
+    build.onLoad({ filter: /@pulumi\/kubernetes\/index\.js$/ }, () => ({ contents: "module.exports = {}" }));
+    build.onLoad({ filter: /@pulumi\/aws\/index\.js$/ }, () => ({
+      contents: EKS_SERVICES.map((name) => `exports.${name} = require("./${name}");`).join("\n"),
+    }));
+  },
+};
+
+const [functions, engine, programs] = await Promise.all([
   // One self-contained file per Lambda.
   build({
     ...common,
     entryPoints: entries("functions", "handler.ts", (file) => `${dirname(file)}/index`),
     metafile: true,
   }),
-  // Split, so that a run loads only the kinds that it uses. Pulumi does not survive bundling, and stays in node_modules.
+  // Split, so that a run loads only the kinds that it uses.
   build({
     ...common,
     entryPoints: [{ in: "functions/apply/engine/main.ts", out: "functions/apply/engine" }],
     chunkNames: "functions/apply/engine-[hash]",
     splitting: true,
-    external: ["@pulumi/*"],
+    plugins: [leanPulumi],
+    minifyWhitespace: true,
     metafile: true,
   }),
   // Programs that run on the user's machine, beside node_modules. Each `main.ts` under local/ is one.
@@ -56,10 +78,15 @@ const [functions, engine] = await Promise.all([
     ],
     packages: "external",
     splitting: true,
+    metafile: true,
   }),
 ]);
 
-mkdirSync("dist", { recursive: true });
+// Chunks are named after their content, so earlier builds leave theirs behind.
+const current = { ...functions.metafile.outputs, ...engine.metafile.outputs, ...programs.metafile.outputs };
+for (const file of readdirSync("dist", { recursive: true }).map((name) => `dist/${name}`)) {
+  if (file.endsWith(".mjs") && !(file in current)) rmSync(file);
+}
 writeFileSync(
   "dist/metafile.json",
   JSON.stringify({ outputs: { ...functions.metafile.outputs, ...engine.metafile.outputs } }),

@@ -1,13 +1,12 @@
 import { createWriteStream, existsSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { messageOf } from "../../shared/errors.ts";
 import { EKS_PLUGINS } from "../../shared/kinds/eks-cluster/plugins.ts";
 import { HARNESS_PLUGIN } from "../../shared/kinds/harness-orchestrator/plugin.ts";
-import { packagePath } from "../../shared/paths.ts";
 import { InstallError } from "../errors.ts";
-import { findPackage } from "./modules.ts";
 
 /** A released archive that goes into the image. */
 export interface Program {
@@ -23,7 +22,7 @@ export type Download = (url: string) => Promise<string>;
 
 /** The CLI and the AWS plugin have the versions of their npm packages: a plugin on PATH is used without a check. */
 export function imagePrograms(): Program[] {
-  const versionOf = (name: string): string => findPackage(name, packagePath()).version;
+  const versionOf = (name: string): string => createRequire(import.meta.url)(`${name}/package.json`).version;
   const cli = versionOf("@pulumi/pulumi");
   const plugins = [
     { name: "aws", version: versionOf("@pulumi/aws") },

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { expect, test } from "vitest";
 import { FUNCTIONS } from "../../infra/layout.ts";
 import { packagePath } from "../../shared/paths.ts";
@@ -15,10 +16,23 @@ test.each(FUNCTIONS)("the %s handler holds no Pulumi and nothing of the local cl
   expect(contentsOf(`${name}/index`).filter((path) => /@pulumi|^local\/|^infra\//.test(path))).toEqual([]);
 });
 
+const engineFiles = Object.keys(outputs).filter((file) => file.includes("apply/engine"));
+const inputsOf = (files) => files.flatMap((file) => Object.keys(outputs[file].inputs));
+
+function loadedWith(file) {
+  const imported = outputs[file].imports.filter(({ kind, external }) => kind === "import-statement" && !external);
+  return [file, ...imported.flatMap(({ path }) => loadedWith(path))];
+}
+
 test("the engine is where Pulumi is, and loads the EKS package only on demand", () => {
-  const files = Object.keys(outputs).filter((file) => file.includes("apply/engine"));
-  const contents = files.flatMap((file) => contentsOf(file.slice("dist/functions/".length, -".mjs".length)));
-  expect(contents).toContain("@pulumi/eks");
-  expect(contents.filter((path) => path.startsWith("local/"))).toEqual([]);
-  expect(contentsOf("apply/engine")).not.toContain("@pulumi/eks");
+  expect(inputsOf(engineFiles)).toContainEqual(expect.stringContaining("@pulumi/eks/cluster.js"));
+  expect(inputsOf(engineFiles).filter((path) => /^local\/|\/typescript\b/.test(path))).toEqual([]);
+  const atStart = inputsOf([...new Set(loadedWith("dist/functions/apply/engine.mjs"))]);
+  expect(atStart).toContainEqual(expect.stringContaining("@pulumi/pulumi/automation"));
+  expect(atStart.filter((path) => path.includes("@pulumi/eks"))).toEqual([]);
+});
+
+test("no function needs a package at run time", () => {
+  const external = Object.values(outputs).flatMap(({ imports }) => imports.filter((each) => each.external));
+  expect(external.map(({ path }) => path).filter((path) => !isBuiltin(path))).toEqual([]);
 });

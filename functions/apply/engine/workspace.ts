@@ -8,8 +8,11 @@ import type { Checkpoint, Entry } from "../../../shared/state/checkpoint.ts";
 import { inDependencyOrder } from "../../../shared/state/edits.ts";
 import type { Session } from "./session.ts";
 
-// Started on load, so that asking the CLI for its version overlaps reading the job.
-const command = PulumiCommand.get();
+/**
+ * `PulumiCommand.get` would start the CLI just to ask for its version. Told the oldest one that Landfall runs on, the
+ * SDK also reads the engine's events from a file with any CLI, which is the way that the tests cover.
+ */
+const command: PulumiCommand = Reflect.construct(PulumiCommand, ["pulumi", "3.125.0"]);
 
 function secretsSettings({ settings, checkpoint }: Session): { secretsProvider: string; encryptedKey?: string } {
   return {
@@ -28,7 +31,7 @@ export async function openStack(session: Session, backend: string): Promise<Stac
   const workspace = await LocalWorkspace.create({
     workDir,
     pulumiHome: join(tmpdir(), "home"),
-    pulumiCommand: await command,
+    pulumiCommand: command,
     projectSettings: { name: PULUMI_PROJECT, runtime: "nodejs" },
     secretsProvider: secrets.secretsProvider,
     stackSettings: { [name]: secrets },

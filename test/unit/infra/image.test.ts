@@ -1,10 +1,9 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
-import { basename, join, relative } from "node:path";
+import { basename, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { layOutModules } from "../../../infra/image/modules.ts";
 import { downloadInto, imagePrograms } from "../../../infra/image/programs.ts";
 import { stageImage } from "../../../infra/image/stage.ts";
 import { packagePath } from "../../../shared/paths.ts";
@@ -32,30 +31,6 @@ test("the Dockerfile runs no command, and puts every program on PATH", () => {
   expect(dockerfile).not.toMatch(/^(RUN|ADD) /m);
   const path = /^ENV PATH=(.*)$/m.exec(dockerfile)[1].split(":");
   for (const { into, executable } of imagePrograms()) expect(path).toContain(join("/", into, executable, ".."));
-});
-
-test("each package of the image finds the version that it finds here, however npm hoisted them", () => {
-  const root = folder();
-  const add = (path: string, version: string, ...needs: string[]) => {
-    mkdirSync(join(root, path), { recursive: true });
-    const dependencies = Object.fromEntries(needs.map((name) => [name, "*"]));
-    writeFileSync(join(root, path, "package.json"), JSON.stringify({ version, dependencies }));
-  };
-  add("node_modules/landfall/node_modules/x", "2");
-  add("node_modules/x", "1", "@scope/a");
-  add("node_modules/@scope/a", "1", "x", "b");
-  add("node_modules/b", "1", "x");
-  add("node_modules/unused", "1");
-
-  const modules = layOutModules(["x", "@scope/a"], join(root, "node_modules/landfall"));
-
-  expect(modules.map(({ source, destination }) => [destination, relative(root, source)])).toEqual([
-    ["node_modules/x", "node_modules/landfall/node_modules/x"],
-    ["node_modules/@scope/a", "node_modules/@scope/a"],
-    ["node_modules/@scope/a/node_modules/x", "node_modules/x"],
-    ["node_modules/b", "node_modules/b"],
-    ["node_modules/b/node_modules/x", "node_modules/x"],
-  ]);
 });
 
 test("staging refuses a folder with files in it, a broken archive, and one without its program", async () => {
