@@ -8,8 +8,9 @@ export interface RecordedCall extends Pick<Call, "service" | "action" | "account
   time: number;
   duration: number;
   status: number;
-  /** The function that made it, and the stack that the function was working on. */
+  /** The function and the invocation that made it, and the stack that it was working on. */
   function?: string | undefined;
+  requestId?: string | undefined;
   stack?: string | undefined;
 }
 

@@ -43,7 +43,8 @@ export function pipeline({ dir, callers, faults, middlewares, sendToMoto }: Part
     const params = structuredClone(call.params);
     const reply = await faults.aroundCall(call, running, () => services(call)).catch(refuse);
     callers.learn(caller, call, reply);
-    const origin = { account, region, role, function: running?.record.function, stack: running?.record.stack };
+    const { function: name, requestId, stack } = running?.record ?? {};
+    const origin = { account, region, role, function: name, requestId, stack };
     recordCall(dir, {
       time,
       duration: Date.now() - time,

@@ -9,7 +9,10 @@ const installed = await installLandfall({
     region: HOME.region,
     settleSeconds: 1,
     notifications: {},
-    targets: [{ prefix: "" }, { prefix: "staging/", account: STAGING.account, installRoleArn: STAGING.adminRoleArn }],
+    targets: [
+      { prefix: "", passRoles: [`arn:aws:iam::${HOME.account}:role/existing`] },
+      { prefix: "staging/", account: STAGING.account, installRoleArn: STAGING.adminRoleArn },
+    ],
   }),
   accountId: HOME.account,
   partition: "aws",

@@ -14,8 +14,8 @@ const own = all
   .filter(({ role }) => isOwn(role))
   .map((call) => (call.action === "Decrypt" ? { ...call, params: { KeyId, ...call.params } } : call));
 
-test("every call of a function was made with one of Landfall's roles", () => {
-  const others = all.filter((call) => call.function && !isOwn(call.role));
+test("every call of Landfall's functions was made with one of its roles", () => {
+  const others = all.filter((call) => call.function?.startsWith("landfall-") && !isOwn(call.role));
   expect(uniq(others.map(({ role, service, action }) => `${role} ${service}:${action}`))).toEqual([]);
 });
 
@@ -29,7 +29,7 @@ test("the installed policies allow every call that Landfall's roles made", async
   for (const { role, request } of asked) {
     const decision = await installed.decide(await installed.role(role), request);
     if (decision !== "Allowed")
-      refused.set(`${role.split("/").at(-1)} ${request.action}`, `${decision} on ${request.resource}`);
+      refused.set(`${role.split("/").at(-1)} ${request.action} on ${request.resource}`, decision);
   }
   expect(asked.length).toBeGreaterThan(0);
   expect(Object.fromEntries(refused)).toEqual({});

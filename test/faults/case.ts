@@ -3,7 +3,7 @@ import { groupBy } from "es-toolkit";
 import { readHistory } from "../../shared/deployment/history.ts";
 import { stateKeys } from "../../shared/deployment/keys.ts";
 import { readHead } from "../../shared/deployment/stack-head.ts";
-import { invocations } from "../support/cloud.ts";
+import { enginesOverlap } from "../support/engines.ts";
 import { runningImage, store } from "../support/services.ts";
 import { BLOWS } from "./blows.ts";
 import { inCloud, inState } from "./inventory.ts";
@@ -54,11 +54,7 @@ async function bookkeepingFaults(stack) {
     const announced = [...new Set(finals[deploymentId]?.map((event) => event.status))];
     if (announced.join() !== status) faults.push(`${deploymentId} is ${status}, and was announced as [${announced}]`);
   }
-  const runs = (await invocations({ function: "landfall-apply", stack: stack.name })).sort((a, b) => a.start - b.start);
-  const overlap = runs.some(
-    ({ start }, index) => index > 0 && start < runs[index - 1].start + (runs[index - 1].duration ?? Infinity),
-  );
-  return overlap ? [...faults, "two engines ran at once"] : faults;
+  return enginesOverlap(stack.name) ? [...faults, "two engines ran at once"] : faults;
 }
 
 /** Takes a stack through one operation under one fault, and checks the invariants. */

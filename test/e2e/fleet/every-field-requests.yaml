@@ -214,7 +214,7 @@ PutLifecycleHook:
     HeartbeatTimeout: 30
     DefaultResult: CONTINUE
     NotificationTargetARN: arn:aws:sns:us-east-1:123456789012:drain
-    RoleARN: arn:aws:iam::123456789012:role/drain
+    RoleARN: arn:aws:iam::123456789012:role/existing
     NotificationMetadata: leaving
 UpdateAutoScalingGroup:
   - { AutoScalingGroupName: plain-@ID@, MinSize: 1, MaxSize: 5, DesiredCapacity: 2 }

@@ -187,7 +187,7 @@ resources:
         heartbeatTimeout: 30
         defaultResult: CONTINUE
         notificationTargetArn: arn:aws:sns:us-east-1:123456789012:drain
-        roleArn: arn:aws:iam::123456789012:role/drain
+        roleArn: arn:aws:iam::123456789012:role/existing
         notificationMetadata: leaving
     instanceMaintenancePolicy: { minHealthyPercentage: 100, maxHealthyPercentage: 200 }
     maxInstanceLifetime: 86400
