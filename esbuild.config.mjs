@@ -52,7 +52,10 @@ const leanPulumi = {
   },
 };
 
-const [functions, engine, programs] = await Promise.all([
+const local = entries("local", "main.ts", (file) => `local-${basename(dirname(file))}`);
+const plugins = local.filter((entry) => /^local\/(provider|stand-ins)\//.test(entry.in));
+
+const [functions, engine, ...programs] = await Promise.all([
   // One self-contained file per Lambda.
   build({
     ...common,
@@ -72,18 +75,25 @@ const [functions, engine, programs] = await Promise.all([
   // Programs that run on the user's machine, beside node_modules. Each `main.ts` under local/ is one.
   build({
     ...common,
-    entryPoints: [
-      ...entries("cli", "main.ts", () => "cli"),
-      ...entries("local", "main.ts", (file) => `local-${basename(dirname(file))}`),
-    ],
+    entryPoints: [...entries("cli", "main.ts", () => "cli"), ...local.filter((entry) => !plugins.includes(entry))],
     packages: "external",
     splitting: true,
+    metafile: true,
+  }),
+  // The local cloud's plugins start with every run of the engine, and start sooner with their packages bundled.
+  build({
+    ...common,
+    entryPoints: plugins,
+    chunkNames: "plugin-[hash]",
+    splitting: true,
+    plugins: [leanPulumi],
+    minifyWhitespace: true,
     metafile: true,
   }),
 ]);
 
 // Chunks are named after their content, so earlier builds leave theirs behind.
-const current = { ...functions.metafile.outputs, ...engine.metafile.outputs, ...programs.metafile.outputs };
+const current = Object.assign({}, ...[functions, engine, ...programs].map(({ metafile }) => metafile.outputs));
 for (const file of readdirSync("dist", { recursive: true }).map((name) => `dist/${name}`)) {
   if (file.endsWith(".mjs") && !(file in current)) rmSync(file);
 }

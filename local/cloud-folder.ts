@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { attempt } from "es-toolkit";
 import type { Installed } from "../infra/program.ts";
@@ -27,6 +27,13 @@ export function readDescription(dir: string): Description | undefined {
   throw new Error(`${file} is damaged. Remove its folder, or choose another with --dir.`);
 }
 
+/** Other processes read it at any moment, so it appears whole. */
+function writeDescription(description: Description): void {
+  const file = join(description.dir, DESCRIPTION);
+  writeFileSync(`${file}.new`, JSON.stringify(description));
+  renameSync(`${file}.new`, file);
+}
+
 /** Clears what an earlier cloud left in the folder, and nothing else. */
 export function prepareFolder(site: Site): void {
   const { dir } = site;
@@ -36,7 +43,7 @@ export function prepareFolder(site: Site): void {
   }
   for (const path of present) rmSync(path, { recursive: true });
   for (const name of FOLDERS) mkdirSync(join(dir, name), { recursive: true });
-  writeFileSync(join(dir, DESCRIPTION), JSON.stringify(site));
+  writeDescription(site);
   for (const [name, bundle] of Object.entries(PLUGINS)) {
     const script = `#!/bin/sh\nexec ${quote(toolPath("bin/node"))} ${quote(packagePath("dist", bundle))} "$@"\n`;
     writeFileSync(join(dir, "plugins", `pulumi-resource-${name}`), script, { mode: 0o755 });
@@ -49,7 +56,7 @@ export function markInstalled(site: Site, installed: Installed): void {
   );
   // A profile would win over the dummy credentials.
   writeFileSync(join(site.dir, "env"), `unset AWS_PROFILE AWS_DEFAULT_PROFILE\n${exports.join("")}`);
-  writeFileSync(join(site.dir, DESCRIPTION), JSON.stringify({ ...site, installed }));
+  writeDescription({ ...site, installed });
 }
 
 export function userVariables({ endpoint }: Site, installed: Installed): Record<string, string> {

@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
 import { AssumeRoleCommand, STSClient } from "@aws-sdk/client-sts";
-import { findCloud } from "../../local/cloud.ts";
+import { findCloud, type LocalCloud } from "../../local/cloud.ts";
 import { HOME, STAGING } from "../../local/environment.ts";
 import { type CallFilter, type RecordedCall, readCalls } from "../../local/gateway/call-log.ts";
 import { control } from "../../local/gateway/control.ts";
@@ -8,11 +9,17 @@ import type { Invocation } from "../../local/lambda/runner.ts";
 import { type Aws, connect } from "../../shared/aws/clients.ts";
 import { packagePath } from "../../shared/paths.ts";
 
-const found = await findCloud(process.env.LANDFALL_TEST_CLOUD ?? "");
-if (!found) throw new Error("The tests' local cloud is not running. Run these tests with npm test.");
+async function awaitCloud(dir = process.env.LANDFALL_TEST_CLOUD): Promise<LocalCloud> {
+  if (!dir) throw new Error("The tests' local cloud is not running. Run these tests with npm test.");
+  for (;;) {
+    const found = await findCloud(dir);
+    if (found) return found;
+    await sleep(200);
+  }
+}
 
 /** The cloud that all end-to-end tests share. */
-export const cloud = found;
+export const cloud = await awaitCloud();
 
 // So that every SDK client of the tests' process leads to it, whatever the user's shell holds.
 for (const name of Object.keys(process.env).filter((each) => each.startsWith("AWS_"))) delete process.env[name];

@@ -27,7 +27,14 @@ export default async function setUp(): Promise<(() => Promise<void>) | undefined
   console.log(`Starting a local cloud. Its logs are in ${join(dir, "logs")}`);
   // The cloud runs in the background, so an interrupted run would leave it there.
   process.once("exit", () => spawnSync(process.execPath, [packagePath("dist/cli.mjs"), "local", "down", "--dir", dir]));
-  await up({ dir });
+  // The install mostly waits, so the unit tests run meanwhile. Tests that need the cloud wait for it in cloud.ts.
+  const started = up({ dir }).catch((error) => {
+    console.error(error);
+    process.exit(1);
+  });
   process.env.LANDFALL_TEST_CLOUD = dir;
-  return async () => void (await down(dir));
+  return async () => {
+    await started;
+    await down(dir);
+  };
 }
