@@ -54,7 +54,10 @@ export function applyGuard(entries: readonly Entry[], guard: Guard): Entry[] {
   });
 }
 
-/** Pulumi's order: each entry after all that it depends on, and the old half of a replacement after the new. */
+/**
+ * Pulumi's order: each entry after all that it depends on, and the old half of a replacement after the new.
+ * Nothing else moves: the engine deletes an entry before only those of its dependencies that are listed above it.
+ */
 export function inDependencyOrder(entries: readonly Entry[]): Entry[] {
   const byUrn = groupBy(entries, ({ urn }) => urn);
   const primary = (urn: string): Entry | undefined => byUrn[urn]?.find((entry) => !entry.delete) ?? byUrn[urn]?.[0];
@@ -66,7 +69,7 @@ export function inDependencyOrder(entries: readonly Entry[]): Entry[] {
     if (!entry || seen.has(entry)) return;
     seen.add(entry);
     const { urn, parent, provider, dependencies = [], propertyDependencies } = entry;
-    for (const needed of [parent, provider?.replace(/::[^:]*$/, ""), ...dependencies])
+    for (const needed of [urn, parent, provider?.replace(/::[^:]*$/, ""), ...dependencies])
       if (needed) place(primary(needed));
     const stillThere = (urns: string[] | null): string[] => (urns ?? []).filter((needed) => placed.has(needed));
     ordered.push({
@@ -76,7 +79,7 @@ export function inDependencyOrder(entries: readonly Entry[]): Entry[] {
     });
     placed.add(urn);
   };
-  for (const entry of [...entries.filter((entry) => !entry.delete), ...entries]) place(entry);
+  for (const entry of entries) place(entry);
   return ordered;
 }
 

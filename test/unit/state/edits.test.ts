@@ -10,9 +10,9 @@ const entry = (name, id, fields = {}) => ({ urn: urnOf(name), type: "t", custom:
 const summary = (entries) => entries.map(({ id, delete: condemned }) => (condemned ? `-${id}` : id));
 
 describe("adopting", () => {
-  test("a replacement condemns the old resource, and comes before those that depend on it", () => {
+  test("a replacement condemns the old resource, which stays above what must be deleted before it", () => {
     const state = [entry("a", "a1"), entry("b", "b1", { dependencies: [urnOf("a")] })];
-    expect(summary(inDependencyOrder(adopt(state, entry("a"), "a2")))).toEqual(["a2", "b1", "-a1"]);
+    expect(summary(inDependencyOrder(adopt(state, entry("a"), "a2")))).toEqual(["a2", "-a1", "b1"]);
   });
 
   test("a failed create depends on what its inputs name", () => {
@@ -29,8 +29,8 @@ test("restoring takes back a replaced resource and an earlier revision", () => {
   const state = [entry("a", "a2"), entry("rev", "r2", { inputs: { n: 2 } }), entry("a", "a1", { delete: true })];
   const inventory = [entry("a", "a1"), { ...entry("rev", "r1"), state: { inputs: { n: 1 }, outputs: {} } }];
   const restored = inDependencyOrder(restore(state, inventory));
-  expect(summary(restored)).toEqual(["r1", "a1", "-a2"]);
-  expect(restored[0].inputs).toEqual({ n: 1 });
+  expect(summary(restored)).toEqual(["a1", "-a2", "r1"]);
+  expect(restored[2].inputs).toEqual({ n: 1 });
 });
 
 test("any state comes out whole and in an order that Pulumi takes", async () => {
