@@ -1,7 +1,7 @@
 import type { Code } from "../../shared/deployment/codes.ts";
 import { failEngineTask, giveUp } from "../../shared/deployment/failure.ts";
 import { afterInterruption, engineWorkOf, waitForAws } from "../../shared/deployment/interruption.ts";
-import { admittedOf, type Cause, end, goTo, type Run } from "../../shared/deployment/run.ts";
+import { admittedOf, type Cause, end, goTo, type Run, sentence } from "../../shared/deployment/run.ts";
 import type { Slice } from "./engine-process.ts";
 import type { Result } from "./protocol.ts";
 
@@ -31,6 +31,11 @@ function afterApplied(run: Run, { held, resources, notes }: Extract<Result, { ou
   return goTo(next, run.rollback ? "Check rollback" : "Check health", "Applied; waiting for it to be healthy.");
 }
 
+function tryAgain(run: Run, reason: string, now: Date): Run {
+  const again: Run = { ...run, engine: { ...engineWorkOf(run), retried: true }, refresh: true };
+  return waitForAws(again, `${sentence(reason)} Refreshing, and trying once more.`, now);
+}
+
 function afterFailure(run: Run, cause: Cause, now: Date): Run {
   if (cause.code === "RecoveryUncertain") return giveUp(run, cause);
   // A stack that was dirty may hold a rollout that this deployment superseded, which must not be left unwatched.
@@ -54,7 +59,8 @@ export function afterSlice(before: Run, slice: Slice, now: Date): Run {
     case "interrupted":
       return afterInterruption(run, { why: result.why, progressed: slice.changes.length > 0 }, now);
     case "failed":
-      return afterFailure(run, result, now);
+      if (result.stale && !engineWorkOf(run).retried) return tryAgain(run, result.reason, now);
+      return afterFailure(run, { code: result.code, reason: result.reason }, now);
     case "previewed":
       throw new Error("The engine previewed where it was asked to apply.");
   }

@@ -26,7 +26,8 @@ export type Result =
   | { outcome: "previewed"; steps: PlanStep[]; same: number }
   | { outcome: "waiting"; why: string }
   | { outcome: "interrupted"; why: string }
-  | { outcome: "failed"; code: Code; reason: string };
+  /** `stale`: a refresh may mend it. */
+  | { outcome: "failed"; code: Code; reason: string; stale?: boolean };
 
 export type Change = "create" | "update" | "replace" | "delete";
 

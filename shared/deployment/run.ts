@@ -35,6 +35,8 @@ export interface EngineWork {
   /** Slices that were cut short, and how many of them in a row got nothing done. */
   cuts: number;
   stalls: number;
+  /** A failure that a stale state could explain has had its one more try. */
+  retried?: true;
 }
 
 /** The state of an execution: each task takes it and returns the next. `message` comes first, for the console. */

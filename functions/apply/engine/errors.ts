@@ -21,6 +21,9 @@ const PROTECTED = /(?:unable to (?:replace|delete) resource|resource) "(urn:[^"]
 const PASSING =
   /code = Unavailable|error reading from server|connection (refused|reset)|transport is closing|exited prematurely|did not respond|could not read plugin|failed to load plugin|failed to save|-step event returned an error|currently locked|StatusCode: (5\d\d|429)|Throttling|exceeded maximum number of attempts/i;
 
+/** AWS disagrees with the state about what exists: someone changed it by hand, or a retry met its own first try. */
+const STALE = /NotFound|NoSuch|NotActive|NotAttached|Already(Exists|Associated)|Duplicate/;
+
 /** Said after the real cause, or in place of one. */
 const GENERIC = /^(error: )?(update|preview|refresh) (failed|canceled)\.?$|an unhandled error occurred|Not an error:/i;
 
@@ -73,5 +76,6 @@ export function resultOfComplaints(
     outcome: "failed",
     code: "ApplyFailed",
     reason: [...new Set(complaints.map(describe))].slice(0, 3).join("; "),
+    stale: complaints.every(({ message }) => STALE.test(message)),
   };
 }

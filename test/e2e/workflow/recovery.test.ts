@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { readEngineLog } from "../../../shared/deployment/history.ts";
 import { runCase } from "../../faults/case.ts";
+import { inCloud } from "../../faults/inventory.ts";
 import { calls } from "../../support/cloud.ts";
 import { pathOf } from "../../support/executions.ts";
 import { inject } from "../../support/faults.ts";
@@ -27,4 +28,14 @@ test.concurrent.each([
   const stack = await newStack("fault");
   const outcome = await runCase({ stack, kind, operation: "create", blow, seed: "test" });
   expect(outcome).toMatchObject({ struck: true, violations: [], reached: true });
+});
+
+test.concurrent("a delete whose reply was lost, and whose retry finds nothing, still ends as DESTROYED", async () => {
+  const stack = await newStack("echo");
+  expect((await stack.deploy({ version: 1, resources: { it: { kind: "SecurityGroup" } } })).status).toBe("SUCCEEDED");
+  await using lost = await inject({ on: "call", stack: stack.name, action: "Revoke.*", effect: "failAfter" });
+
+  expect((await stack.deploy({ version: 1, state: "absent" })).status).toBe("DESTROYED");
+  await lost.struck();
+  expect(await inCloud(stack.name)).toEqual([]);
 });

@@ -92,6 +92,22 @@ describe("an error of the engine", () => {
     expect(meaning(message).outcome).toBe(outcome);
   });
 
+  test.each([
+    "DeleteListener, StatusCode: 400, ListenerNotFound: The specified listener does not exist",
+    "RevokeSecurityGroupEgress, StatusCode: 400, api error InvalidPermission.NotFound",
+    "AttachInternetGateway, StatusCode: 400, api error Resource.AlreadyAssociated",
+    "AuthorizeSecurityGroupIngress, StatusCode: 400, api error InvalidPermission.Duplicate",
+  ])("that a stale state could explain gets one more try: %s", (message) => {
+    const first = afterSlice(run(), slice(meaning(message)), at(1));
+    expect(first).toMatchObject({ next: "Wait for AWS", refresh: true });
+    const second = afterSlice(first, slice(meaning(message)), at(2));
+    expect(second.rollback).toMatchObject({ code: "ApplyFailed", reason: `web: ${message}.` });
+  });
+
+  test("that a refresh cannot mend gets none", () => {
+    expect(afterSlice(run(), slice(meaning("InvalidParameterException")), at(1)).next).toBe("Roll back");
+  });
+
   test("about protection says what to add", () => {
     expect(meaning(`unable to replace resource "${urn}"\nas it is currently marked for protection.`)).toMatchObject({
       code: "DestroyNotAllowed",
