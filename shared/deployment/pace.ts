@@ -20,7 +20,7 @@ function paced(seconds: number, steps: number): number {
 
 /** Most rollouts end within ten minutes, so that is where a short delay is worth its transitions. */
 export function healthDelay(waited: number, remaining: number, steps: number): number {
-  const delay = waited < 5 ? 1 : waited < 600 ? 3 : Math.min(waited / 60, 60);
+  const delay = waited < 5 ? 1 : waited < 600 ? 2 : Math.min(waited / 60, 60);
   return paced(Math.min(delay, Math.ceil(remaining)), steps);
 }
 
