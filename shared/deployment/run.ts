@@ -91,7 +91,7 @@ export function shorten(text: string, limit = MAX_MESSAGE): string {
 }
 
 export function sentence(text: string): string {
-  return /[.…]$/.test(text) ? text : `${text}.`;
+  return /[.?!…]$/.test(text) ? text : `${text}.`;
 }
 
 export function newRun(request: Request, holder: Holder, now: Date): Run {

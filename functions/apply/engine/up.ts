@@ -1,5 +1,6 @@
 import type { EngineEvent, Stack } from "@pulumi/pulumi/automation/index.js";
 import { notAllowed } from "../../../shared/deployment/guard.ts";
+import { sentence } from "../../../shared/deployment/run.ts";
 import { LandfallError } from "../../../shared/errors.ts";
 import { TYPES } from "../../../shared/kinds/registry/types.ts";
 import { type Declaration, declareResources } from "../../../shared/program/program.ts";
@@ -61,7 +62,7 @@ async function reconsider(result: Result, failedCreates: Entry[], session: Sessi
     aws,
   });
   if (orphans.length > 0)
-    return { outcome: "interrupted", why: `A create took effect although it failed: ${result.reason}.` };
+    return { outcome: "interrupted", why: sentence(`A create took effect although it failed: ${result.reason}`) };
   await writeDoubts(
     session,
     failedCreates.filter(({ urn }) => busy.includes(logicalNameOf(urn))),

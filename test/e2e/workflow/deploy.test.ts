@@ -75,6 +75,7 @@ test.concurrent("a broken spec is rejected with its position, and changes nothin
   const result = await stack.deploy("version: 1\nresources:\n  cluster:\n    kind: EcsCluster\n    nmae: x\n");
   expect(result).toMatchObject({ status: "REJECTED", code: "InvalidSpec" });
   expect(result.errors).toMatchObject([{ line: 5, column: 5, message: expect.stringContaining("name") }]);
+  expect(result.reason).toBe('Line 5, column 5: Unknown field "nmae". Did you mean "name"?');
   expect(await pathOf(result.executionArn)).toEqual(["Validate", "Publish", "Report failure"]);
   expect(calls({ stack: stack.name }).filter(({ service }) => !["s3", "events", "sns"].includes(service))).toEqual([]);
   expect(await store.readText(stateKeys.checkpoint(stack.name))).toBeUndefined();
