@@ -39,5 +39,5 @@ export const loadBalancerPermissions: KindPermissions = {
     "ec2:GetSecurityGroupsForVpc",
     "iam:CreateServiceLinkedRole",
   ],
-  read: [],
+  read: ["elasticloadbalancing:DescribeLoadBalancers"],
 };

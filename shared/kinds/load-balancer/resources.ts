@@ -8,6 +8,7 @@ import { placeIn } from "../common/default-vpc.ts";
 import { onceMade } from "../common/role.ts";
 import { addClosedGroup } from "../security-group/resources.ts";
 import { isSecure, listenerEndpoint, targetEndpoint, usualPort } from "./endpoints.ts";
+import type { BalancerCheck } from "./health.ts";
 import type { ListenerSpec, LoadBalancerSpec } from "./schema.ts";
 import { LOAD_BALANCER } from "./types.ts";
 
@@ -24,7 +25,7 @@ function actionOf(
   return { type: "redirect", redirect: { ...redirect, port: redirect.port ?? usual } };
 }
 
-export async function loadBalancerResources(spec: LoadBalancerSpec, scope: Scope): Promise<Built> {
+export async function loadBalancerResources(spec: LoadBalancerSpec, scope: Scope): Promise<Built<BalancerCheck>> {
   const { targetGroups = {}, listeners = {}, namePrefix, ...settings } = spec;
   const { loadBalancerType: type, subnetMappings, tags } = spec;
   const { vpcId, subnetIds } = await placeIn(
@@ -90,5 +91,6 @@ export async function loadBalancerResources(spec: LoadBalancerSpec, scope: Scope
       })),
       listeners: mapValues(made, (listener) => ({ arn: listener.arn })),
     },
+    check: arn.apply((made) => ({ arn: made })),
   };
 }

@@ -11,7 +11,7 @@ import { tagMap } from "../common/tags.ts";
 import type { Found, Inputs, ResourceTypes } from "../resource-type.ts";
 
 export const LOAD_BALANCER = "aws:lb/loadBalancer:LoadBalancer";
-const NO_BALANCER = "LoadBalancerNotFoundException";
+export const NO_BALANCER = "LoadBalancerNotFoundException";
 
 async function withTags(arn: string, aws: Aws): Promise<Found> {
   const reply = await aws.client(ElasticLoadBalancingV2Client).send(new DescribeTagsCommand({ ResourceArns: [arn] }));

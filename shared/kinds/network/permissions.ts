@@ -46,5 +46,5 @@ export const networkPermissions: KindPermissions = {
     "ec2:DescribeVpcEndpoints",
     "ec2:ModifyVpcEndpoint",
   ],
-  read: [],
+  read: ["ec2:DescribeNatGateways"],
 };

@@ -7,10 +7,11 @@ import { RouteTable } from "@pulumi/aws/ec2/routeTable.js";
 import { RouteTableAssociation } from "@pulumi/aws/ec2/routeTableAssociation.js";
 import { Subnet } from "@pulumi/aws/ec2/subnet.js";
 import { Vpc } from "@pulumi/aws/ec2/vpc.js";
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import { range } from "es-toolkit";
 import type { Built, Scope } from "../../program/scope.ts";
 import { onceMade } from "../common/role.ts";
+import type { NetworkCheck } from "./health.ts";
 import { chooseZones, subnetBlock, type Tier } from "./layout.ts";
 import type { NetworkSpec } from "./schema.ts";
 import { SUBNET } from "./types.ts";
@@ -38,7 +39,7 @@ async function zonesOf(spec: NetworkSpec, scope: Scope): Promise<string[]> {
   );
 }
 
-export async function networkResources(spec: NetworkSpec, scope: Scope): Promise<Built> {
+export async function networkResources(spec: NetworkSpec, scope: Scope): Promise<Built<NetworkCheck>> {
   const { cidrBlock } = spec;
   const zones = await zonesOf(spec, scope);
   const baseName = [...(scope.tags(spec.tags).Name ?? `${scope.stack}/${scope.name}`)]
@@ -116,5 +117,8 @@ export async function networkResources(spec: NetworkSpec, scope: Scope): Promise
     );
   });
 
-  return { attributes: { vpcId, cidrBlock, publicSubnetIds: publicIds, privateSubnetIds: privateIds } };
+  return {
+    attributes: { vpcId, cidrBlock, publicSubnetIds: publicIds, privateSubnetIds: privateIds },
+    check: nats.length > 0 ? pulumi.output({ natGatewayIds: nats.map(({ id }) => id) }) : undefined,
+  };
 }

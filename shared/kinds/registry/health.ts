@@ -2,6 +2,8 @@ import { groupHealth } from "../auto-scaling-group/health.ts";
 import { ecsServiceHealth } from "../ecs-service/health.ts";
 import { eksClusterHealth } from "../eks-cluster/health.ts";
 import type { KindHealth } from "../health.ts";
+import { loadBalancerHealth } from "../load-balancer/health.ts";
+import { networkHealth } from "../network/health.ts";
 import type { KindName } from "./schemas.ts";
 
 /** Null for a kind that is ready once it is applied. */
@@ -13,7 +15,7 @@ export const HEALTH: Record<KindName, KindHealth | null> = {
   EksCluster: eksClusterHealth,
   ExistingEcsService: ecsServiceHealth,
   HarnessOrchestrator: null,
-  LoadBalancer: null,
-  Network: null,
+  LoadBalancer: loadBalancerHealth,
+  Network: networkHealth,
   SecurityGroup: null,
 };

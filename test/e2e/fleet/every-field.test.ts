@@ -41,6 +41,10 @@ test("every field reaches AWS", async () => {
   expect(record.resources.filter(({ health }) => health !== "healthy")).toMatchObject([
     { name: "legacy", health: "unchecked" },
   ]);
+  expect(Object.fromEntries(record.resources.map(({ name, message }) => [name, message]))).toMatchObject({
+    net: expect.stringMatching(/^nat-\w+ is in the state available$/),
+    web: "the load balancer is in the state active",
+  });
 
   const made = { VPC: outputs.vpc, FRONT: outputs.front, BACK: outputs.back, APP: outputs.app };
   for (const [action, wanted] of Object.entries(await filledIn("every-field-requests.yaml", { ...words, ...made }))) {

@@ -1,0 +1,31 @@
+import type { Clock, Verdict } from "../health.ts";
+
+/**
+ * Something that AWS accepts at once and may then fail to make. It stays in Pulumi's state all the same, and the next
+ * apply finds nothing to change, so only a verdict can tell.
+ */
+export interface Provisioning {
+  what: string;
+  /** Left out if AWS does not list it. */
+  state: string | undefined;
+  cause: string | undefined;
+}
+
+/** The provider has seen it already, so after this long it is gone and not just slow to show. */
+const VISIBLE_WITHIN_MS = 60_000;
+
+export function judgeProvisioning(
+  { what, state, cause }: Provisioning,
+  states: Readonly<Record<string, Verdict["status"]>>,
+  { now, since }: Clock,
+): Verdict {
+  if (state !== undefined) {
+    return {
+      status: states[state] ?? "pending",
+      message: `${what} is in the state ${state}${cause ? `: ${cause}` : ""}`,
+    };
+  }
+  return now.getTime() - since.getTime() < VISIBLE_WITHIN_MS
+    ? { status: "pending", message: `${what} is not visible yet` }
+    : { status: "failed", message: `${what} does not exist` };
+}
