@@ -20,6 +20,14 @@ export interface Clock {
   since: Date;
 }
 
+/** How long AWS may take to show a change. Its reads lag by seconds. */
+const LAG_MS = 60_000;
+
+/** Whether the wait is so young that a read may not show the apply yet. */
+export function mayLag({ now, since }: Clock): boolean {
+  return now.getTime() - since.getTime() < LAG_MS;
+}
+
 /** What `health.ts` of a kind exports. */
 export interface KindHealth<Check = unknown, Observation = unknown> {
   /**

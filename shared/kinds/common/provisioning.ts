@@ -1,4 +1,4 @@
-import type { Clock, Verdict } from "../health.ts";
+import { type Clock, mayLag, type Verdict } from "../health.ts";
 
 /**
  * Something that AWS accepts at once and may then fail to make. It stays in Pulumi's state all the same, and the next
@@ -11,13 +11,10 @@ export interface Provisioning {
   cause: string | undefined;
 }
 
-/** The provider has seen it already, so after this long it is gone and not just slow to show. */
-const VISIBLE_WITHIN_MS = 60_000;
-
 export function judgeProvisioning(
   { what, state, cause }: Provisioning,
   states: Readonly<Record<string, Verdict["status"]>>,
-  { now, since }: Clock,
+  clock: Clock,
 ): Verdict {
   if (state !== undefined) {
     return {
@@ -25,7 +22,8 @@ export function judgeProvisioning(
       message: `${what} is in the state ${state}${cause ? `: ${cause}` : ""}`,
     };
   }
-  return now.getTime() - since.getTime() < VISIBLE_WITHIN_MS
+  // The provider has seen it already, so once reads have caught up it is gone and not just slow to show.
+  return mayLag(clock)
     ? { status: "pending", message: `${what} is not visible yet` }
     : { status: "failed", message: `${what} does not exist` };
 }

@@ -1,13 +1,10 @@
 import type { Deployment, Service } from "@aws-sdk/client-ecs";
 import pluralize from "pluralize";
-import type { Clock, Verdict } from "../health.ts";
+import { type Clock, mayLag, type Verdict } from "../health.ts";
 import { clause, lacksInstances, revisionOf, stoppedCauses, troubles } from "./causes.ts";
 import type { ServiceCheck, ServiceObservation } from "./check.ts";
 import { isSettled, olderTasks, pinned, standingOf, timeOf } from "./identity.ts";
 import { targetShortfalls } from "./targets.ts";
-
-/** How long ECS may take to show an update. Its reads lag by seconds. */
-const LAG_MS = 60_000;
 
 type Reading = ServiceObservation & { service: Service };
 
@@ -79,7 +76,7 @@ export function judgeService(
 ): Verdict & { check?: ServiceCheck } {
   const { service } = observation;
   if (!service) return verdict("pending", "ECS does not show the service");
-  const patient = clock.now.getTime() - clock.since.getTime() < LAG_MS;
+  const patient = mayLag(clock);
   if (service.status !== "ACTIVE" && patient && check.isNew && timeOf(service.createdAt) < timeOf(check.since)) {
     return verdict("pending", "ECS still shows the service that this one replaces");
   }
