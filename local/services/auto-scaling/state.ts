@@ -1,4 +1,5 @@
 import type * as Api from "@aws-sdk/client-auto-scaling";
+import { SIMULATE_TAG } from "../../../shared/kinds/common/tags.ts";
 import { AwsError, type Context, type Place } from "../../gateway/exchange.ts";
 
 /** An API type as a query carries it, with every number and flag as text. */
@@ -133,7 +134,7 @@ export function hastened(seconds: string | number): number {
 }
 
 export function simulated(group: Group): string {
-  return group.tags.get("landfall:simulate")?.Value ?? "";
+  return group.tags.get(SIMULATE_TAG)?.Value ?? "";
 }
 
 export const isWarm = ({ state }: Instance): boolean => state.startsWith("Warmed:");
