@@ -1,7 +1,7 @@
 import { S3Client } from "@aws-sdk/client-s3";
 import { type Aws, connect } from "../shared/aws/clients.ts";
-import { SpecFiles } from "../shared/deployment/spec-files.ts";
-import { Store } from "../shared/deployment/store.ts";
+import { SpecFiles } from "../shared/store/spec-files.ts";
+import { Store } from "../shared/store/store.ts";
 import { UsageError } from "./exit.ts";
 
 const VARIABLES = {

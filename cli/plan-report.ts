@@ -1,5 +1,5 @@
 import { uniq } from "es-toolkit";
-import type { PlanResult, PlanStep } from "../shared/deployment/plan.ts";
+import type { PlanResult, PlanStep } from "../shared/contract/plan.ts";
 import { findingLines } from "./findings.ts";
 import { oneLine } from "./output.ts";
 import { formatChanges, table } from "./report.ts";

@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { type ChangeCounts, type DeploymentRecord, endsWell } from "../shared/deployment/record.ts";
+import { type ChangeCounts, type DeploymentRecord, endsWell } from "../shared/contract/record.ts";
 import { findingLines } from "./findings.ts";
 import { oneLine, print, printable } from "./output.ts";
 

@@ -3,10 +3,10 @@ import { stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { getSystemErrorMap } from "node:util";
 import pluralize from "pluralize";
-import { type DeploymentRecord, NO_CHANGES } from "../shared/deployment/record.ts";
+import { type DeploymentRecord, NO_CHANGES } from "../shared/contract/record.ts";
 import { messageOf } from "../shared/errors.ts";
+import { readSpec } from "../shared/kinds/registry/schemas.ts";
 import { MAX_SPEC_BYTES, tooLarge } from "../shared/spec/limits.ts";
-import { readSpec } from "../shared/spec/read.ts";
 import { UsageError } from "./exit.ts";
 import type { Findings } from "./findings.ts";
 

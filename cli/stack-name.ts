@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { isStackName, STACK_NAME_RULE } from "../shared/deployment/keys.ts";
+import { isStackName, STACK_NAME_RULE } from "../shared/contract/stack-name.ts";
 import { UsageError } from "./exit.ts";
 
 const EXTENSION = /\.(ya?ml|json)$/i;

@@ -1,5 +1,5 @@
-import { readHead, type StackHead } from "../shared/deployment/stack-head.ts";
-import type { Store } from "../shared/deployment/store.ts";
+import { readHead, type StackHead } from "../shared/store/stack-head.ts";
+import type { Store } from "../shared/store/store.ts";
 
 export function unknownStack(stack: string): Error {
   return new Error(`The stack ${stack} has no deployments. "landfall status" lists the stacks.`);

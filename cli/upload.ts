@@ -1,7 +1,7 @@
 import { PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
-import type { SpecVersion } from "../shared/deployment/record.ts";
-import { executionArnOf, executionName, type Request, requestForUpload } from "../shared/deployment/request.ts";
-import { readHead } from "../shared/deployment/stack-head.ts";
+import type { SpecVersion } from "../shared/contract/record.ts";
+import { executionArnOf, executionName, type Request, requestForUpload } from "../shared/contract/request.ts";
+import { readHead } from "../shared/store/stack-head.ts";
 import type { Installation } from "./installation.ts";
 
 /** A deployment or a plan that has been asked for, and may not have begun. */

@@ -1,7 +1,7 @@
 import { MetricAlarm } from "@pulumi/aws/cloudwatch/metricAlarm.js";
 import { Queue } from "@pulumi/aws/sqs/queue.js";
 import type * as pulumi from "@pulumi/pulumi";
-import { allow } from "../functions/access.ts";
+import { allow } from "../functions/common/access.ts";
 import type { Layout, Place } from "./layout.ts";
 import { documentOf } from "./policies/document.ts";
 

@@ -1,7 +1,7 @@
 import { EventRule } from "@pulumi/aws/cloudwatch/eventRule.js";
 import { EventTarget } from "@pulumi/aws/cloudwatch/eventTarget.js";
 import type * as pulumi from "@pulumi/pulumi";
-import { allow } from "../functions/access.ts";
+import { allow } from "../functions/common/access.ts";
 import { addDeadLetters } from "./dead-letters.ts";
 import { addRole } from "./identity.ts";
 import { forwarderOf, type Layout, type Place } from "./layout.ts";

@@ -2,7 +2,7 @@ import { Policy } from "@pulumi/aws/iam/policy.js";
 import { Role as IamRole } from "@pulumi/aws/iam/role.js";
 import { RolePolicy } from "@pulumi/aws/iam/rolePolicy.js";
 import * as pulumi from "@pulumi/pulumi";
-import type { Statement } from "../functions/access.ts";
+import type { Statement } from "../functions/common/access.ts";
 import { OWN_PATH, type Role } from "./layout.ts";
 import { documentOf } from "./policies/document.ts";
 

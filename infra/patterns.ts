@@ -1,4 +1,4 @@
-import { EVENT_SOURCE, REDEPLOY_REQUESTED, STATE_CHANGE } from "../shared/deployment/events.ts";
+import { EVENT_SOURCE, REDEPLOY_REQUESTED, STATE_CHANGE } from "../shared/contract/events.ts";
 
 /** Events of a target's account that may redeploy a stack. */
 export const TARGET_EVENTS = {

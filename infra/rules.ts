@@ -4,7 +4,7 @@ import { EventRule } from "@pulumi/aws/cloudwatch/eventRule.js";
 import { EventTarget } from "@pulumi/aws/cloudwatch/eventTarget.js";
 import { Permission } from "@pulumi/aws/lambda/permission.js";
 import type * as pulumi from "@pulumi/pulumi";
-import { allow } from "../functions/access.ts";
+import { allow } from "../functions/common/access.ts";
 import type { Functions } from "./functions.ts";
 import { forwarderOf, forwardingPlaces, type Layout, samePlace } from "./layout.ts";
 import { badEndingsOf, OUTPUT_CHANGES, REDEPLOY_REQUESTS, TARGET_EVENTS, uploadsTo } from "./patterns.ts";

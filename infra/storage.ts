@@ -5,7 +5,7 @@ import { BucketPolicy } from "@pulumi/aws/s3/bucketPolicy.js";
 import { BucketPublicAccessBlock } from "@pulumi/aws/s3/bucketPublicAccessBlock.js";
 import type { s3 } from "@pulumi/aws/types/input.js";
 import type * as pulumi from "@pulumi/pulumi";
-import type { Statement } from "../functions/access.ts";
+import type { Statement } from "../functions/common/access.ts";
 import { FUNCTIONS, type Layout } from "./layout.ts";
 import { onlyWriters, requireTls } from "./policies/buckets.ts";
 import { documentOf } from "./policies/document.ts";

@@ -1,6 +1,6 @@
 import { RolePolicyAttachment } from "@pulumi/aws/iam/rolePolicyAttachment.js";
 import type * as pulumi from "@pulumi/pulumi";
-import type { Statement } from "../functions/access.ts";
+import type { Statement } from "../functions/common/access.ts";
 import { addPolicy, addRole } from "./identity.ts";
 import type { FunctionName, Layout, TargetLayout } from "./layout.ts";
 import { boundaryStatements } from "./policies/boundary.ts";

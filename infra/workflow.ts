@@ -1,6 +1,6 @@
 import { StateMachine } from "@pulumi/aws/sfn/stateMachine.js";
 import type * as pulumi from "@pulumi/pulumi";
-import { allow } from "../functions/access.ts";
+import { allow } from "../functions/common/access.ts";
 import { definition } from "../statemachine/definition.ts";
 import { addRole } from "./identity.ts";
 import type { Layout } from "./layout.ts";

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
 import type { Installed } from "../infra/program.ts";
-import type { DeploymentRecord, Status } from "../shared/deployment/record.ts";
+import type { DeploymentRecord, Status } from "../shared/contract/record.ts";
 import { packagePath } from "../shared/paths.ts";
 
 const NGINX = "public.ecr.aws/docker/library/nginx";

@@ -1,4 +1,4 @@
-import type { Code } from "./deployment/codes.ts";
+import type { Code } from "./contract/codes.ts";
 
 /** A failure that a user can act on. Its message is one sentence, fit for an event or a terminal. */
 export class LandfallError extends Error {

@@ -39,5 +39,5 @@ export type TaskOf<Name extends FunctionName> = {
   [Task in TaskName]: (typeof TASKS)[Task]["run"] extends Name ? Task : never;
 }[TaskName];
 
-/** Longer than all of a deployment's own limits together; see `shared/deployment/pace.ts`. */
+/** Longer than all of a deployment's own limits together; see `pace.ts`. */
 export const EXECUTION_TIMEOUT_SECONDS = 72 * 3600;

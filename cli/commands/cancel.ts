@@ -1,6 +1,6 @@
 import { SFNClient, StopExecutionCommand } from "@aws-sdk/client-sfn";
-import { executionArnOf } from "../../shared/deployment/request.ts";
-import type { StackHead } from "../../shared/deployment/stack-head.ts";
+import { executionArnOf } from "../../shared/contract/request.ts";
+import type { StackHead } from "../../shared/store/stack-head.ts";
 import { exitWith } from "../exit.ts";
 import { type FollowOptions, watch } from "../follow.ts";
 import { Installation } from "../installation.ts";

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { down, up } from "../../local/cloud.ts";
-import type { Status } from "../../shared/deployment/record.ts";
+import type { Status } from "../../shared/contract/record.ts";
 import { packagePath } from "../../shared/paths.ts";
 import { type Pace, watch } from "../follow.ts";
 import { Installation } from "../installation.ts";

@@ -1,4 +1,4 @@
-import { readHistory } from "../../shared/deployment/history.ts";
+import { readHistory } from "../../shared/store/history.ts";
 import { Installation } from "../installation.ts";
 import { type JsonOption, print, printJson } from "../output.ts";
 import { formatDuration, formatTime, table } from "../report.ts";

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { readEngineLog, readHistory } from "../../shared/deployment/history.ts";
-import type { Store } from "../../shared/deployment/store.ts";
+import { readEngineLog, readHistory } from "../../shared/store/history.ts";
+import type { Store } from "../../shared/store/store.ts";
 import { Installation } from "../installation.ts";
 import { complain, type JsonOption, print, printJson } from "../output.ts";
 import { unknownStack } from "../stacks.ts";

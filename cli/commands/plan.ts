@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { stateKeys } from "../../shared/deployment/keys.ts";
-import { planResult } from "../../shared/deployment/plan.ts";
+import { planResult } from "../../shared/contract/plan.ts";
+import { stateKeys } from "../../shared/store/keys.ts";
 import { exitWith } from "../exit.ts";
 import { findingLines } from "../findings.ts";
 import { waitFor } from "../follow.ts";

@@ -1,6 +1,7 @@
 import { EventBridgeClient } from "@aws-sdk/client-eventbridge";
-import { putEvent, REDEPLOY_REQUESTED } from "../../shared/deployment/events.ts";
-import { requestForRedeploy } from "../../shared/deployment/request.ts";
+import { putEvent } from "../../shared/aws/put-event.ts";
+import { REDEPLOY_REQUESTED } from "../../shared/contract/events.ts";
+import { requestForRedeploy } from "../../shared/contract/request.ts";
 import { exitBy, type FollowOptions, watch } from "../follow.ts";
 import { Installation } from "../installation.ts";
 import { ticketFor } from "../upload.ts";

@@ -1,9 +1,9 @@
-import { readHistory, readRecord } from "../../shared/deployment/history.ts";
-import { stateKeys } from "../../shared/deployment/keys.ts";
-import { type Release, release } from "../../shared/deployment/release.ts";
-import type { Store } from "../../shared/deployment/store.ts";
 import { digest } from "../../shared/digest.ts";
-import { readSpec } from "../../shared/spec/read.ts";
+import { readSpec } from "../../shared/kinds/registry/schemas.ts";
+import { readHistory, readRecord } from "../../shared/store/history.ts";
+import { stateKeys } from "../../shared/store/keys.ts";
+import { type Release, release } from "../../shared/store/release.ts";
+import type { Store } from "../../shared/store/store.ts";
 import { exitBy, type FollowOptions, watch } from "../follow.ts";
 import { Installation } from "../installation.ts";
 import { extensionOf } from "../stack-name.ts";

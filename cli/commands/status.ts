@@ -1,8 +1,8 @@
 import pMap from "p-map";
-import { readAllHeads, readRecord } from "../../shared/deployment/history.ts";
-import type { DeploymentRecord } from "../../shared/deployment/record.ts";
-import type { StackHead } from "../../shared/deployment/stack-head.ts";
-import type { Store } from "../../shared/deployment/store.ts";
+import type { DeploymentRecord } from "../../shared/contract/record.ts";
+import { readAllHeads, readRecord } from "../../shared/store/history.ts";
+import type { StackHead } from "../../shared/store/stack-head.ts";
+import type { Store } from "../../shared/store/store.ts";
 import { Installation } from "../installation.ts";
 import { type JsonOption, print, printJson } from "../output.ts";
 import { formatTime, printRecord, table } from "../report.ts";

@@ -1,7 +1,8 @@
-import type { Code } from "../../shared/deployment/codes.ts";
-import { failEngineTask, giveUp } from "../../shared/deployment/failure.ts";
-import { afterInterruption, engineWorkOf, waitForAws } from "../../shared/deployment/interruption.ts";
-import { admittedOf, type Cause, end, goTo, type Run, sentence } from "../../shared/deployment/run.ts";
+import type { Code } from "../../shared/contract/codes.ts";
+import { sentence } from "../../shared/text.ts";
+import { failEngineTask, giveUp } from "../../statemachine/failure.ts";
+import { afterInterruption, engineWorkOf, waitForAws } from "../../statemachine/interruption.ts";
+import { admittedOf, type Cause, end, goTo, type Run } from "../../statemachine/run.ts";
 import type { Slice } from "./engine-process.ts";
 import type { Result } from "./protocol.ts";
 

@@ -1,4 +1,4 @@
-import { workflowFunction } from "../../shared/lambda/task.ts";
+import { workflowFunction } from "../common/task.ts";
 import { preview } from "./preview.ts";
 import { applySlice } from "./slice.ts";
 

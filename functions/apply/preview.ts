@@ -1,16 +1,17 @@
 import { EventBridgeClient } from "@aws-sdk/client-eventbridge";
 import type { Context } from "aws-lambda";
 import { groupBy } from "es-toolkit";
-import { DRIFT_DETECTED, type DriftDetected, putEvent } from "../../shared/deployment/events.ts";
-import { startExecution } from "../../shared/deployment/executions.ts";
-import { notAllowed } from "../../shared/deployment/guard.ts";
-import { stateKeys } from "../../shared/deployment/keys.ts";
-import type { PlanResult, PlanStep } from "../../shared/deployment/plan.ts";
-import { NO_CHANGES } from "../../shared/deployment/record.ts";
-import { release } from "../../shared/deployment/release.ts";
-import { admittedOf, end, goTo, type Run } from "../../shared/deployment/run.ts";
-import { readHead } from "../../shared/deployment/stack-head.ts";
-import type { Services } from "../../shared/lambda/services.ts";
+import { putEvent } from "../../shared/aws/put-event.ts";
+import { DRIFT_DETECTED, type DriftDetected } from "../../shared/contract/events.ts";
+import type { PlanResult, PlanStep } from "../../shared/contract/plan.ts";
+import { NO_CHANGES } from "../../shared/contract/record.ts";
+import { stateKeys } from "../../shared/store/keys.ts";
+import { release } from "../../shared/store/release.ts";
+import { readHead } from "../../shared/store/stack-head.ts";
+import { notAllowed } from "../../statemachine/guard.ts";
+import { admittedOf, end, goTo, type Run } from "../../statemachine/run.ts";
+import { startExecution } from "../common/executions.ts";
+import type { Services } from "../common/services.ts";
 import { EngineProcess } from "./engine-process.ts";
 
 const MAX_DIFFERENCES = 200;

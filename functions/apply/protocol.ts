@@ -1,5 +1,5 @@
-import type { Code } from "../../shared/deployment/codes.ts";
-import type { PlanStep } from "../../shared/deployment/plan.ts";
+import type { Code } from "../../shared/contract/codes.ts";
+import type { PlanStep } from "../../shared/contract/plan.ts";
 
 /** What the apply function and its engine process say to each other. */
 

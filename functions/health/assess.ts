@@ -1,10 +1,10 @@
 import { groupBy, isEqual } from "es-toolkit";
 import type { Aws } from "../../shared/aws/clients.ts";
 import { isAccessDenied, isTransient } from "../../shared/aws/errors.ts";
-import type { ResourceHealth } from "../../shared/deployment/record.ts";
-import { shorten } from "../../shared/deployment/run.ts";
+import type { ResourceHealth } from "../../shared/contract/record.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { type Clock, type KindHealth, type StoredCheck, type Verdict, worst } from "../../shared/kinds/health.ts";
+import { shorten } from "../../shared/text.ts";
 
 export interface Assessment extends Verdict {
   resources: ResourceHealth[];

@@ -1,12 +1,12 @@
 import { describeAlarms, firing } from "../../shared/aws/alarms.ts";
 import type { Aws } from "../../shared/aws/clients.ts";
-import { fail, lostLease } from "../../shared/deployment/failure.ts";
-import { stateKeys } from "../../shared/deployment/keys.ts";
-import { bakeDelay } from "../../shared/deployment/pace.ts";
-import { admittedOf, type Run, secondsSince, waitIn } from "../../shared/deployment/run.ts";
-import type { StackHead } from "../../shared/deployment/stack-head.ts";
 import { type Verdict, worst } from "../../shared/kinds/health.ts";
-import type { Services } from "../../shared/lambda/services.ts";
+import { stateKeys } from "../../shared/store/keys.ts";
+import type { StackHead } from "../../shared/store/stack-head.ts";
+import { fail, lostLease } from "../../statemachine/failure.ts";
+import { bakeDelay } from "../../statemachine/pace.ts";
+import { admittedOf, type Run, secondsSince, waitIn } from "../../statemachine/run.ts";
+import type { Services } from "../common/services.ts";
 import { verdictOnError } from "./assess.ts";
 import { afterProof } from "./check.ts";
 import { headIfHeld, look, makeWay, readerOf, report } from "./look.ts";

@@ -1,10 +1,10 @@
-import { fail, lostLease } from "../../shared/deployment/failure.ts";
-import { stateKeys } from "../../shared/deployment/keys.ts";
-import { healthDelay, MAX_RECHECK_SECONDS } from "../../shared/deployment/pace.ts";
-import { admittedOf, end, goTo, type Run, secondsSince, startEngine, waitIn } from "../../shared/deployment/run.ts";
-import type { StackHead } from "../../shared/deployment/stack-head.ts";
 import type { Verdict } from "../../shared/kinds/health.ts";
-import type { Services } from "../../shared/lambda/services.ts";
+import { stateKeys } from "../../shared/store/keys.ts";
+import type { StackHead } from "../../shared/store/stack-head.ts";
+import { fail, lostLease } from "../../statemachine/failure.ts";
+import { healthDelay, MAX_RECHECK_SECONDS } from "../../statemachine/pace.ts";
+import { admittedOf, end, goTo, type Run, secondsSince, startEngine, waitIn } from "../../statemachine/run.ts";
+import type { Services } from "../common/services.ts";
 import { headIfHeld, look, makeWay, report } from "./look.ts";
 
 /** The version has proved itself: delete what it no longer needs, or end. */

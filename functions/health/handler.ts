@@ -1,4 +1,4 @@
-import { workflowFunction } from "../../shared/lambda/task.ts";
+import { workflowFunction } from "../common/task.ts";
 import { bake } from "./bake.ts";
 import { checkHealth, confirmUnchanged } from "./check.ts";
 

@@ -1,13 +1,14 @@
 import type { Aws } from "../../shared/aws/clients.ts";
 import { assume, requireTarget } from "../../shared/aws/target.ts";
-import { stateKeys } from "../../shared/deployment/keys.ts";
-import { writeRecord } from "../../shared/deployment/records.ts";
-import { applied } from "../../shared/deployment/release.ts";
-import { end, type Run, sentence, shorten } from "../../shared/deployment/run.ts";
-import { holdsLease, readHead, type StackHead } from "../../shared/deployment/stack-head.ts";
 import { digest } from "../../shared/digest.ts";
 import { HEALTH } from "../../shared/kinds/registry/health.ts";
-import type { Services } from "../../shared/lambda/services.ts";
+import { stateKeys } from "../../shared/store/keys.ts";
+import { applied } from "../../shared/store/release.ts";
+import { holdsLease, readHead, type StackHead } from "../../shared/store/stack-head.ts";
+import { sentence, shorten } from "../../shared/text.ts";
+import { end, type Run } from "../../statemachine/run.ts";
+import { writeRecord } from "../common/records.ts";
+import type { Services } from "../common/services.ts";
 import { type Assessment, assess } from "./assess.ts";
 
 export function readerOf({ stack }: Run, { settings, aws }: Services): Aws {

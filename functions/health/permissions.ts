@@ -1,4 +1,4 @@
-import { allow, type Own, type Statement, stateAccess } from "../access.ts";
+import { allow, type Own, type Statement, stateAccess } from "../common/access.ts";
 
 export function permissions(own: Own): Statement[] {
   return [

@@ -1,12 +1,6 @@
 import { difference, union } from "es-toolkit";
-import { announce } from "../../shared/deployment/announce.ts";
-import { fateOf } from "../../shared/deployment/executions.ts";
-import { lostLease } from "../../shared/deployment/failure.ts";
-import { readRecord } from "../../shared/deployment/history.ts";
-import { MAX_LEASE_WAIT_SECONDS, patientDelay } from "../../shared/deployment/pace.ts";
-import { writeRecord } from "../../shared/deployment/records.ts";
-import { isAutomatic } from "../../shared/deployment/request.ts";
-import { end, goTo, type Run, secondsSince, startEngine, waitIn } from "../../shared/deployment/run.ts";
+import { isAutomatic } from "../../shared/contract/request.ts";
+import { readRecord } from "../../shared/store/history.ts";
 import {
   dropLease,
   engineMayRun,
@@ -15,9 +9,15 @@ import {
   redeployable,
   type StackHead,
   updateHead,
-} from "../../shared/deployment/stack-head.ts";
-import { subscribe } from "../../shared/deployment/subscriptions.ts";
-import type { Services } from "../../shared/lambda/services.ts";
+} from "../../shared/store/stack-head.ts";
+import { subscribe } from "../../shared/store/subscriptions.ts";
+import { lostLease } from "../../statemachine/failure.ts";
+import { MAX_LEASE_WAIT_SECONDS, patientDelay } from "../../statemachine/pace.ts";
+import { end, goTo, type Run, secondsSince, startEngine, waitIn } from "../../statemachine/run.ts";
+import { announce } from "../common/announce.ts";
+import { fateOf } from "../common/executions.ts";
+import { writeRecord } from "../common/records.ts";
+import type { Services } from "../common/services.ts";
 
 function wait(run: Run, now: Date, reason: string): Run {
   const waited = secondsSince(run.startedAt, now);

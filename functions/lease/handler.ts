@@ -1,4 +1,4 @@
-import { workflowFunction } from "../../shared/lambda/task.ts";
+import { workflowFunction } from "../common/task.ts";
 import { acquire } from "./acquire.ts";
 import { recover } from "./recover.ts";
 

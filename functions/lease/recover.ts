@@ -1,7 +1,7 @@
-import { afterInterruption } from "../../shared/deployment/interruption.ts";
-import { caughtError, type Run } from "../../shared/deployment/run.ts";
-import { updateHead } from "../../shared/deployment/stack-head.ts";
-import type { Services } from "../../shared/lambda/services.ts";
+import { updateHead } from "../../shared/store/stack-head.ts";
+import { afterInterruption } from "../../statemachine/interruption.ts";
+import { caughtError, type Run } from "../../statemachine/run.ts";
+import type { Services } from "../common/services.ts";
 
 /**
  * After an error of the Lambda or Step Functions service, the invocation may still be running. Any other is the

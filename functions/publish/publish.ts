@@ -1,9 +1,9 @@
-import { conclude } from "../../shared/deployment/conclude.ts";
-import { stateKeys } from "../../shared/deployment/keys.ts";
-import type { PlanResult } from "../../shared/deployment/plan.ts";
-import { endsWell, NO_CHANGES } from "../../shared/deployment/record.ts";
-import { caughtError, goTo, type Outcome, type Run } from "../../shared/deployment/run.ts";
-import type { Services } from "../../shared/lambda/services.ts";
+import type { PlanResult } from "../../shared/contract/plan.ts";
+import { endsWell, NO_CHANGES } from "../../shared/contract/record.ts";
+import { stateKeys } from "../../shared/store/keys.ts";
+import { caughtError, goTo, type Outcome, type Run } from "../../statemachine/run.ts";
+import { conclude } from "../common/conclude.ts";
+import type { Services } from "../common/services.ts";
 
 function outcomeOf(run: Run): Outcome {
   if (run.outcome) return run.outcome;

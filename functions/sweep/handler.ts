@@ -1,4 +1,4 @@
-import { lambda } from "../../shared/lambda/handler.ts";
+import { lambda } from "../common/lambda.ts";
 import { type SweepEvent, sweep } from "./sweep.ts";
 
 export const handler = lambda("sweep", (event: SweepEvent, services) => sweep(event, services));

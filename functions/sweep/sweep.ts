@@ -1,11 +1,12 @@
 import pMap from "p-map";
-import { conclude } from "../../shared/deployment/conclude.ts";
-import { type Fate, fateOf, openDeployment, startExecution } from "../../shared/deployment/executions.ts";
-import { readRecord } from "../../shared/deployment/history.ts";
-import { isStackName, stateKeys } from "../../shared/deployment/keys.ts";
-import { type Cause, newRun, secondsSince } from "../../shared/deployment/run.ts";
-import { dropLease } from "../../shared/deployment/stack-head.ts";
-import type { Services } from "../../shared/lambda/services.ts";
+import { isStackName } from "../../shared/contract/stack-name.ts";
+import { readRecord } from "../../shared/store/history.ts";
+import { stateKeys } from "../../shared/store/keys.ts";
+import { dropLease } from "../../shared/store/stack-head.ts";
+import { type Cause, newRun, secondsSince } from "../../statemachine/run.ts";
+import { conclude } from "../common/conclude.ts";
+import { type Fate, fateOf, openDeployment, startExecution } from "../common/executions.ts";
+import type { Services } from "../common/services.ts";
 
 /** A change of an execution's status has its name. A tick of the schedule has none. */
 export interface SweepEvent {

@@ -1,7 +1,7 @@
 import pMap from "p-map";
-import { startExecution } from "../../shared/deployment/executions.ts";
-import { executionName } from "../../shared/deployment/request.ts";
-import { lambda } from "../../shared/lambda/handler.ts";
+import { executionName } from "../../shared/contract/request.ts";
+import { startExecution } from "../common/executions.ts";
+import { lambda } from "../common/lambda.ts";
 import { type BusEvent, requestsFor } from "./route.ts";
 
 export const handler = lambda("trigger", async (event: BusEvent, services): Promise<void> => {

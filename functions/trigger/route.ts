@@ -1,15 +1,15 @@
 import { isEqual } from "es-toolkit";
 import pMap from "p-map";
 import * as z from "zod";
-import { EVENT_SOURCE, REDEPLOY_REQUESTED, redeployRequested, STATE_CHANGE } from "../../shared/deployment/events.ts";
-import { isStackName, STACK_NAME_RULE } from "../../shared/deployment/keys.ts";
-import type { Trigger } from "../../shared/deployment/record.ts";
-import { applied, release } from "../../shared/deployment/release.ts";
-import { type Request, requestForRedeploy, requestForUpload } from "../../shared/deployment/request.ts";
-import { shorten } from "../../shared/deployment/run.ts";
-import { type LastGood, readHead } from "../../shared/deployment/stack-head.ts";
-import { subscribersOf, topics } from "../../shared/deployment/subscriptions.ts";
-import type { Services } from "../../shared/lambda/services.ts";
+import { EVENT_SOURCE, REDEPLOY_REQUESTED, redeployRequested, STATE_CHANGE } from "../../shared/contract/events.ts";
+import type { Trigger } from "../../shared/contract/record.ts";
+import { type Request, requestForRedeploy, requestForUpload } from "../../shared/contract/request.ts";
+import { isStackName, STACK_NAME_RULE } from "../../shared/contract/stack-name.ts";
+import { applied, release } from "../../shared/store/release.ts";
+import { type LastGood, readHead } from "../../shared/store/stack-head.ts";
+import { subscribersOf, topics } from "../../shared/store/subscriptions.ts";
+import { shorten } from "../../shared/text.ts";
+import type { Services } from "../common/services.ts";
 
 export interface BusEvent {
   id: string;

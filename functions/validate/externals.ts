@@ -6,11 +6,11 @@ import pMap from "p-map";
 import { describeAlarms } from "../../shared/aws/alarms.ts";
 import type { Aws } from "../../shared/aws/clients.ts";
 import { isTransient } from "../../shared/aws/errors.ts";
-import { externalKey, type Resolutions } from "../../shared/deployment/release.ts";
-import { type Place, topics } from "../../shared/deployment/subscriptions.ts";
 import { messageOf } from "../../shared/errors.ts";
-import type { External, Problem } from "../../shared/kinds/kind.ts";
+import type { External, Problem } from "../../shared/spec/kind-schema.ts";
 import type { Spec } from "../../shared/spec/spec.ts";
+import { externalKey, type Resolutions } from "../../shared/store/release.ts";
+import { type Place, topics } from "../../shared/store/subscriptions.ts";
 
 /** The target's read role, in any region. */
 export interface Reader extends Place {

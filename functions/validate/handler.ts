@@ -1,4 +1,4 @@
-import { workflowFunction } from "../../shared/lambda/task.ts";
+import { workflowFunction } from "../common/task.ts";
 import { validate } from "./validate.ts";
 
 export const handler = workflowFunction("validate", { Validate: validate });

@@ -1,13 +1,13 @@
-import { readAttribute } from "../../shared/deployment/attributes.ts";
-import { applied, type Resolutions } from "../../shared/deployment/release.ts";
-import { readHead } from "../../shared/deployment/stack-head.ts";
-import type { Store } from "../../shared/deployment/store.ts";
-import { importedStacks, subscribersOf, topics } from "../../shared/deployment/subscriptions.ts";
 import { LandfallError } from "../../shared/errors.ts";
-import type { Problem } from "../../shared/kinds/kind.ts";
-import type { Services } from "../../shared/lambda/services.ts";
 import { type Target, targetOf } from "../../shared/settings.ts";
+import { readAttribute } from "../../shared/spec/attributes.ts";
+import type { Problem } from "../../shared/spec/kind-schema.ts";
 import type { Spec } from "../../shared/spec/spec.ts";
+import { applied, type Resolutions } from "../../shared/store/release.ts";
+import { readHead } from "../../shared/store/stack-head.ts";
+import type { Store } from "../../shared/store/store.ts";
+import { importedStacks, subscribersOf, topics } from "../../shared/store/subscriptions.ts";
+import type { Services } from "../common/services.ts";
 
 /** The chain of imports that leads from `from` to `stack`, if there is one. */
 async function chainTo(stack: string, from: string, store: Store, seen: Set<string>): Promise<string[] | undefined> {

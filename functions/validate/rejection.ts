@@ -1,4 +1,4 @@
-import type { Code } from "../../shared/deployment/codes.ts";
+import type { Code } from "../../shared/contract/codes.ts";
 import { LandfallError } from "../../shared/errors.ts";
 import type { SpecError } from "../../shared/spec/spec.ts";
 

@@ -1,10 +1,10 @@
-import { meaningOfKey } from "../../shared/deployment/keys.ts";
-import type { Request } from "../../shared/deployment/request.ts";
-import type { SpecFile, SpecFiles } from "../../shared/deployment/spec-files.ts";
-import { type StackHead, updateHead } from "../../shared/deployment/stack-head.ts";
-import type { Store } from "../../shared/deployment/store.ts";
+import type { Request } from "../../shared/contract/request.ts";
+import { meaningOfKey } from "../../shared/contract/stack-name.ts";
 import { LandfallError } from "../../shared/errors.ts";
 import { MAX_SPEC_BYTES } from "../../shared/spec/limits.ts";
+import type { SpecFile, SpecFiles } from "../../shared/store/spec-files.ts";
+import { type StackHead, updateHead } from "../../shared/store/stack-head.ts";
+import type { Store } from "../../shared/store/store.ts";
 
 /** A stack keeps the file that it was last deployed from. Otherwise the oldest file is the stack's. */
 function ownKey(keys: string[], { newest }: StackHead): string | undefined {

@@ -10,7 +10,7 @@ import {
 } from "@aws-sdk/client-s3";
 import * as z from "zod";
 import { httpStatusOf } from "../../shared/aws/errors.ts";
-import { Store } from "../../shared/deployment/store.ts";
+import { Store } from "../../shared/store/store.ts";
 import { InstallError } from "../errors.ts";
 import type { Layout } from "../layout.ts";
 import { requireTls } from "../policies/buckets.ts";

@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import type { Aws } from "../../shared/aws/clients.ts";
-import { stateKeys } from "../../shared/deployment/keys.ts";
-import { planResult } from "../../shared/deployment/plan.ts";
-import { Store } from "../../shared/deployment/store.ts";
+import { planResult } from "../../shared/contract/plan.ts";
+import { stateKeys } from "../../shared/store/keys.ts";
+import { Store } from "../../shared/store/store.ts";
 import { InstallError } from "../errors.ts";
 import type { Layout } from "../layout.ts";
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { isPlainObject } from "es-toolkit";
 import { isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
-import { syntaxFlaws } from "../../shared/spec/flaws.ts";
+import { syntaxProblems } from "../../shared/spec/syntax-problems.ts";
 import { InstallError } from "../errors.ts";
 import { type InstallSettings, installSettings } from "../settings.ts";
 
@@ -14,7 +14,7 @@ export function readSettingsFile(file: string, bytes: Uint8Array, region: string
   const at = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}:${lineCounter.linePos(offset).col}`;
   const second = document.errors.find(({ code }) => code === "MULTIPLE_DOCS");
   if (second) throw new InstallError(`${at(second.pos[0])}: The file holds several YAML documents. Keep one.`);
-  const [syntax] = syntaxFlaws(document.errors, text);
+  const [syntax] = syntaxProblems(document.errors, text);
   if (syntax) throw new InstallError(`${at(syntax.offset)}: ${syntax.message}`);
 
   visit(document, {

@@ -1,4 +1,4 @@
-import { allow, type Statement } from "../../functions/access.ts";
+import { allow, type Statement } from "../../functions/common/access.ts";
 import type { TargetLayout } from "../layout.ts";
 import { guard } from "./guard.ts";
 

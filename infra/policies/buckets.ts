@@ -1,4 +1,4 @@
-import type { Statement } from "../../functions/access.ts";
+import type { Statement } from "../../functions/common/access.ts";
 import { deny } from "./document.ts";
 
 export function requireTls(bucketArn: string): Statement {

@@ -1,4 +1,4 @@
-import type { Statement } from "../../functions/access.ts";
+import type { Statement } from "../../functions/common/access.ts";
 
 /** IAM's limit for one managed policy, in characters. */
 export const MANAGED_POLICY_LIMIT = 6144;

@@ -1,5 +1,5 @@
-import { allow, type Own, type Statement } from "../../functions/access.ts";
 import { permissions as apply } from "../../functions/apply/permissions.ts";
+import { allow, type Own, type Statement } from "../../functions/common/access.ts";
 import { permissions as health } from "../../functions/health/permissions.ts";
 import { permissions as lease } from "../../functions/lease/permissions.ts";
 import { permissions as publish } from "../../functions/publish/permissions.ts";

@@ -1,4 +1,4 @@
-import type { Statement } from "../../functions/access.ts";
+import type { Statement } from "../../functions/common/access.ts";
 import { FUNCTIONS, OWN_PATH, OWN_TAG } from "../layout.ts";
 import { deny } from "./document.ts";
 

@@ -1,5 +1,5 @@
-import { allow, type Statement } from "../../functions/access.ts";
-import { REDEPLOY_REQUESTED } from "../../shared/deployment/events.ts";
+import { allow, type Statement } from "../../functions/common/access.ts";
+import { REDEPLOY_REQUESTED } from "../../shared/contract/events.ts";
 import type { Layout, TargetLayout } from "../layout.ts";
 import { deny } from "./document.ts";
 

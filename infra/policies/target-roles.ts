@@ -1,5 +1,5 @@
 import { chunk, groupBy } from "es-toolkit";
-import { allow, type Statement } from "../../functions/access.ts";
+import { allow, type Statement } from "../../functions/common/access.ts";
 import type { KindPermissions } from "../../shared/kinds/permissions.ts";
 import { PERMISSIONS } from "../../shared/kinds/registry/permissions.ts";
 import type { TargetLayout } from "../layout.ts";

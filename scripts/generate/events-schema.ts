@@ -6,8 +6,8 @@ import {
   REDEPLOY_REQUESTED,
   redeployRequested,
   STATE_CHANGE,
-} from "../../shared/deployment/events.ts";
-import { deploymentRecord } from "../../shared/deployment/record.ts";
+} from "../../shared/contract/events.ts";
+import { deploymentRecord } from "../../shared/contract/record.ts";
 
 function event(source: z.ZodType, detailType: string, detail: z.ZodType, description: string): z.ZodType {
   return z.object({ source, "detail-type": z.literal(detailType), detail }).meta({ title: detailType, description });

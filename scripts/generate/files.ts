@@ -1,5 +1,5 @@
-import type { KindSchema } from "../../shared/kinds/kind.ts";
 import { SCHEMAS } from "../../shared/kinds/registry/schemas.ts";
+import type { KindSchema } from "../../shared/spec/kind-schema.ts";
 import { eventsSchema } from "./events-schema.ts";
 import { indexPage, kindPage } from "./kind-page.ts";
 import { specSchema } from "./spec-schema.ts";

@@ -1,6 +1,6 @@
 import { isEmptyObject, uniq } from "es-toolkit";
 import type * as z from "zod";
-import type { KindSchema } from "../../shared/kinds/kind.ts";
+import type { KindSchema } from "../../shared/spec/kind-schema.ts";
 import { choicesOf, definitionOf, type Schema, shapeOf, typeOf } from "../../shared/spec/shape.ts";
 import { descriptionOf, limitsOf } from "./facts.ts";
 

@@ -1,6 +1,6 @@
 import { isEmptyObject, mapValues } from "es-toolkit";
 import type * as z from "zod";
-import type { KindSchema } from "../../shared/kinds/kind.ts";
+import type { KindSchema } from "../../shared/spec/kind-schema.ts";
 import { MAX_RESOURCES } from "../../shared/spec/limits.ts";
 import { ATTRIBUTE_PATTERN, NAME_PATTERN } from "../../shared/spec/references.ts";
 import { DECIMAL } from "../../shared/spec/scalars.ts";

@@ -23,7 +23,7 @@ export interface Naming {
   replacedBy: readonly string[];
 }
 
-/** What Landfall knows of one Pulumi resource type. Each kind lists the types that it makes in `types.ts`. */
+/** What Landfall knows of one Pulumi resource type. Each kind lists the types that it makes in `look-ups.ts`. */
 export interface ResourceType {
   /** It neither serves traffic nor holds data, so it may be deleted or replaced without `allowDestroy`. */
   routine?: boolean;

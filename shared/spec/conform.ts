@@ -1,6 +1,6 @@
 import { minBy } from "es-toolkit";
 import * as z from "zod";
-import type { Path, Problem } from "../kinds/kind.ts";
+import type { Path, Problem } from "./kind-schema.ts";
 import { MAX_ERRORS } from "./limits.ts";
 import { escapeText, formatReference, referencesIn, wholeReference } from "./references.ts";
 import { convert, failedChecks } from "./scalars.ts";
@@ -23,7 +23,7 @@ import { type MapNode, type Node, type ScalarNode, treeOf } from "./tree.ts";
 import { isUnknown } from "./unknown.ts";
 import { anyOf, clipped, quoted, subject, suggestion } from "./wording.ts";
 
-export interface Issue extends Problem {
+export interface DataProblem extends Problem {
   /** It points at the key, not at its value. */
   atKey?: boolean;
   /** The data lacks the schema's shape here, so code that is typed by the schema must not see it. */
@@ -40,7 +40,7 @@ export interface Gap {
 export interface Conformed {
   /** Converted, with defaults filled in. References stay as text. */
   data: unknown;
-  issues: Issue[];
+  problems: DataProblem[];
   gaps: Gap[];
   /** Each text that holds `${`. */
   templates: { path: Path; text: string }[];
@@ -54,7 +54,7 @@ const NODE_TYPES = { list: "list", map: "object" } as const;
 
 /** Walks a tree and a schema together. */
 class Walk {
-  readonly issues: Issue[] = [];
+  readonly problems: DataProblem[] = [];
   readonly gaps: Gap[] = [];
   readonly templates: Conformed["templates"] = [];
   readonly #types: ReferenceTypes | undefined;
@@ -75,15 +75,15 @@ class Walk {
       const walk = new Walk(this.#types);
       return { walk, data: walk.#collection(node, branch, path), branch };
     });
-    const best = minBy(trials, ({ walk, branch }) => distance(node, branch, walk.issues)) as (typeof trials)[number];
-    for (const issue of best.walk.issues) this.issues.push(issue);
+    const best = minBy(trials, ({ walk, branch }) => distance(node, branch, walk.problems)) as (typeof trials)[number];
+    for (const problem of best.walk.problems) this.problems.push(problem);
     for (const gap of best.walk.gaps) this.gaps.push(gap);
     for (const template of best.walk.templates) this.templates.push(template);
     return best.data;
   }
 
   #misfit(path: Path, complaint: string): undefined {
-    this.issues.push({ path, message: `${subject(path)} ${complaint}`, misshapen: true });
+    this.problems.push({ path, message: `${subject(path)} ${complaint}`, misshapen: true });
   }
 
   #scalar(node: ScalarNode, shape: Shape, path: Path): unknown {
@@ -124,7 +124,7 @@ class Walk {
         .filter((it) => typeof it === "string");
       return this.#misfit(path, `must be ${expectation(shape)}.${suggestion(text, choices)}`);
     }
-    this.issues.push(...best.problems);
+    this.problems.push(...best.problems);
     return best.data;
   }
 
@@ -155,7 +155,7 @@ class Walk {
 
   #collection(node: Exclude<Node, ScalarNode>, branch: Schema, path: Path): unknown {
     const def = definitionOf(branch);
-    const [issues, gaps] = [this.issues.length, this.gaps.length];
+    const [problems, gaps] = [this.problems.length, this.gaps.length];
     let data: unknown;
     if (node.type === "list") {
       const element = def.type === "array" ? def.element : ANYTHING;
@@ -164,8 +164,8 @@ class Walk {
     else data = this.#entries(node, def.type === "record" ? def : { keyType: ANYTHING, valueType: ANYTHING }, path);
 
     const checks = ownChecks(branch);
-    if (checks && this.gaps.length === gaps && !this.issues.slice(issues).some((issue) => issue.misshapen)) {
-      for (const problem of failedChecks(checks, data, path)) this.issues.push(problem);
+    if (checks && this.gaps.length === gaps && !this.problems.slice(problems).some((problem) => problem.misshapen)) {
+      for (const problem of failedChecks(checks, data, path)) this.problems.push(problem);
     }
     return data;
   }
@@ -176,7 +176,7 @@ class Walk {
       const here = [...path, key];
       if (!this.#usableKey(key, here)) continue;
       for (const problem of failedChecks(keyType, key, here, `The key ${quoted(key)}`)) {
-        this.issues.push({ ...problem, atKey: true });
+        this.problems.push({ ...problem, atKey: true });
       }
       data[key] = this.value(entry.node, valueType, here);
     }
@@ -187,7 +187,7 @@ class Walk {
   #warnOfNull(field: Schema, path: Path): void {
     const isOfResource = path.length === 3 && path[0] === "resources";
     if (!isOfResource || !shapeOf(field).branches.some((branch) => definitionOf(branch).type === "object")) return;
-    this.issues.push({
+    this.problems.push({
       path,
       message: `null is the same as leaving ${subject(path)} out, so its default applies.`,
       warning: true,
@@ -198,7 +198,7 @@ class Walk {
     const holdsReference = this.#types !== undefined && escapeText(key) !== key;
     if (key !== "__proto__" && !holdsReference) return true;
     const message = holdsReference ? "A key cannot hold a reference." : "__proto__ cannot be a key.";
-    this.issues.push({ path, message, atKey: true });
+    this.problems.push({ path, message, atKey: true });
     return false;
   }
 
@@ -211,10 +211,10 @@ class Walk {
       if (Object.hasOwn(fields, key)) continue;
       const here = [...path, key];
       if (!isOpen) {
-        const hint = this.issues.length > MAX_ERRORS ? "" : suggestion(key, names);
+        const hint = this.problems.length > MAX_ERRORS ? "" : suggestion(key, names);
         const known = names.length <= 12 ? ` Use ${anyOf(names)}.` : "";
         misspelt.push(hint);
-        this.issues.push({
+        this.problems.push({
           path: here,
           message: `Unknown field ${quoted(key)}.${hint || known}`,
           atKey: true,
@@ -238,24 +238,24 @@ class Walk {
   }
 }
 
-/** How far `node` is from a union's branch: above all by the fields that tell branches apart, then by all issues. */
-function distance(node: Node, branch: Schema, issues: Issue[]): number {
+/** How far `node` is from a union's branch: above all by the fields that tell branches apart, then by all problems. */
+function distance(node: Node, branch: Schema, problems: DataProblem[]): number {
   const def = definitionOf(branch);
-  if (issues.length === 0 || def.type !== "object" || node.type !== "map") return issues.length;
+  if (problems.length === 0 || def.type !== "object" || node.type !== "map") return problems.length;
   const foreign = [...node.entries].filter(([key, { node: value }]) => {
     if (!Object.hasOwn(def.shape, key)) return true;
     const [only, ...others] = shapeOf(def.shape[key] as Schema).branches;
     const isTag = only && others.length === 0 && definitionOf(only).type === "literal";
     return isTag && value.type === "scalar" && convert(value, only) === undefined;
   });
-  return foreign.length * 1000 + issues.length;
+  return foreign.length * 1000 + problems.length;
 }
 
 /** Converts a tree to what `schema` describes, and lists all that is wrong with it. Paths begin with `path`. */
 export function conform(node: Node, schema: Schema, path: Path, types?: ReferenceTypes): Conformed {
   const walk = new Walk(types);
   const data = walk.value(node, schema, path);
-  return { data, issues: walk.issues, gaps: walk.gaps, templates: walk.templates };
+  return { data, problems: walk.problems, gaps: walk.gaps, templates: walk.templates };
 }
 
 /** A copy of `data` with each gap replaced, or left out where `filler` gives undefined. `depth` is that of `data`. */

@@ -1,17 +1,16 @@
 import { mapValues, omit, uniqBy } from "es-toolkit";
 import * as z from "zod";
 import { messageOf } from "../errors.ts";
-import { tagProblems } from "../kinds/common/tags.ts";
-import type { Path } from "../kinds/kind.ts";
-import { SCHEMAS, schemaOf } from "../kinds/registry/schemas.ts";
-import { type Conformed, conform, fillGaps, type Gap, type Issue, type ReferenceTypes } from "./conform.ts";
+import { type Conformed, conform, type DataProblem, fillGaps, type Gap, type ReferenceTypes } from "./conform.ts";
+import type { KindSchemas, Path } from "./kind-schema.ts";
 import { MAX_RESOURCES } from "./limits.ts";
-import { kindOf, Names } from "./names.ts";
+import { Names } from "./names.ts";
 import { dependencyOrder } from "./order.ts";
 import { formatReference, referencesIn, unescapeText } from "./references.ts";
 import { failedChecks } from "./scalars.ts";
 import { siblingsOf } from "./siblings.ts";
 import type { Reference, Spec, SpecResource } from "./spec.ts";
+import { tagProblems } from "./tags.ts";
 import { resourceName, seconds, type TopLevel, topLevel } from "./top-level.ts";
 import { childOf, keysOf, type MapNode, type Node } from "./tree.ts";
 import { clipped, quoted } from "./wording.ts";
@@ -24,20 +23,20 @@ interface ReadResource extends Conformed {
 }
 
 const LONGEST_CYCLE_SHOWN = 20;
-const KIND = z.looseObject({ kind: z.enum(Object.keys(SCHEMAS)) });
+const anyKind = ({ schemas }: Names): z.ZodType => z.looseObject({ kind: z.enum([...schemas.keys()]) });
 
 const usesIn = ({ templates }: Conformed): Use[] =>
   templates.flatMap(({ path, text }) => referencesIn(text).map((reference) => ({ ...reference, path })));
 
-const isMisshapen = ({ issues }: Conformed): boolean => issues.some((issue) => issue.misshapen);
+const isMisshapen = ({ problems }: Conformed): boolean => problems.some((problem) => problem.misshapen);
 
 function withEntries(node: MapNode, keep: (key: string) => boolean): MapNode {
   return { ...node, entries: new Map([...node.entries].filter(([key]) => keep(key))) };
 }
 
-function readResource(name: string, node: Node, types: ReferenceTypes): ReadResource {
+function readResource(name: string, node: Node, names: Names, types: ReferenceTypes): ReadResource {
   const path = ["resources", name];
-  const kind = kindOf(node);
+  const kind = names.kindOf(node);
   const read =
     kind && node.type === "map"
       ? conform(
@@ -46,11 +45,11 @@ function readResource(name: string, node: Node, types: ReferenceTypes): ReadReso
           path,
           types,
         )
-      : conform(node.type === "map" ? withEntries(node, (key) => key === "kind") : node, KIND, path);
-  if (!kind && read.issues.length === 0)
-    read.issues.push({ path, message: "This is not a resource of a known kind.", misshapen: true });
+      : conform(node.type === "map" ? withEntries(node, (key) => key === "kind") : node, anyKind(names), path);
+  if (!kind && read.problems.length === 0)
+    read.problems.push({ path, message: "This is not a resource of a known kind.", misshapen: true });
   for (const problem of failedChecks(resourceName, name, path, `The name ${quoted(name)}`))
-    read.issues.push({ ...problem, atKey: true });
+    read.problems.push({ ...problem, atKey: true });
   return { ...read, kind: kind?.name ?? "", uses: usesIn(read) };
 }
 
@@ -70,7 +69,7 @@ function written(resource: ReadResource): SpecResource {
 }
 
 /** Settings are needed before any resource exists, and some before imports are read. */
-function misplacedReference({ path, ...reference }: Use, names: Names): Issue[] {
+function misplacedReference({ path, ...reference }: Use, names: Names): DataProblem[] {
   const takesImports = path[0] === "tags" || (path[0] === "rollout" && path[1] === "alarms");
   if (path[0] === "outputs" || (takesImports && !names.isResource(reference.name))) return [];
   const rule = takesImports ? "Only an import can be referred to here." : "A reference cannot be used here.";
@@ -83,7 +82,7 @@ function misplacedReference({ path, ...reference }: Use, names: Names): Issue[] 
   ];
 }
 
-function cycleIssue(cycle: string[], resources: Map<string, ReadResource>): Issue {
+function cycleProblem(cycle: string[], resources: Map<string, ReadResource>): DataProblem {
   const [first = "", second] = cycle;
   const shown = cycle.length > LONGEST_CYCLE_SHOWN ? [...cycle.slice(0, LONGEST_CYCLE_SHOWN), "…", first] : cycle;
   return {
@@ -92,11 +91,15 @@ function cycleIssue(cycle: string[], resources: Map<string, ReadResource>): Issu
   };
 }
 
-function ruleIssues(spec: Pick<Spec, "resources" | "tags">, name: string, othersAreWhole: boolean): Issue[] {
+function ruleProblems(
+  spec: Pick<Spec, "schemas" | "resources" | "tags">,
+  name: string,
+  othersAreWhole: boolean,
+): DataProblem[] {
   const { kind, spec: fields } = spec.resources[name] as SpecResource;
   const path = ["resources", name];
   try {
-    const problems = schemaOf(kind)?.rules?.(fields, siblingsOf(spec, name)) ?? [];
+    const problems = spec.schemas.get(kind)?.rules?.(fields, siblingsOf(spec, name)) ?? [];
     return problems.map((problem) => ({ ...problem, path: [...path, ...problem.path] }));
   } catch (error) {
     // A rule may trip over a sibling that is broken or not known yet. It runs again when that is mended or resolved.
@@ -118,17 +121,17 @@ function readTopLevel(root: Node, names: Names, types: ReferenceTypes): Conforme
   const top = conform(emptied, topLevel, [], types);
   const data = top.data as Partial<TopLevel> | undefined;
   if (data?.state === "present" && !("resources" in data) && !isMisshapen(top)) {
-    top.issues.push({ path: [], message: 'The spec needs the field "resources", unless it says "state: absent".' });
+    top.problems.push({ path: [], message: 'The spec needs the field "resources", unless it says "state: absent".' });
   }
   for (const name of names.imports) {
     if (!names.isResource(name)) continue;
-    top.issues.push({
+    top.problems.push({
       path: ["imports", name],
       message: `${quoted(name)} names both an import and a resource.`,
       atKey: true,
     });
   }
-  return { ...top, issues: [...top.issues, ...usesIn(top).flatMap((use) => misplacedReference(use, names))] };
+  return { ...top, problems: [...top.problems, ...usesIn(top).flatMap((use) => misplacedReference(use, names))] };
 }
 
 function tagsOf(top: Conformed): Record<string, string> {
@@ -136,18 +139,18 @@ function tagsOf(top: Conformed): Record<string, string> {
   return mapValues(tags ?? {}, (value) => unescapeText(value ?? ""));
 }
 
-/** Checks a whole document. There is a spec unless one of the issues is an error. */
-export function checkDocument(root: Node): { spec?: Spec; issues: Issue[] } {
+/** Checks a whole document. There is a spec unless one of the problems is an error. */
+export function checkDocument(root: Node, schemas: KindSchemas): { spec?: Spec; problems: DataProblem[] } {
   const section = childOf(root, "resources");
   const listed = keysOf(section);
   if (listed.length > MAX_RESOURCES) {
     const message = `The spec has ${listed.length} resources, and may have ${MAX_RESOURCES}. Split it into several stacks.`;
-    return { issues: [{ path: ["resources"], message }] };
+    return { problems: [{ path: ["resources"], message }] };
   }
-  const names = new Names(root);
+  const names = new Names(root, schemas);
   const types: ReferenceTypes = (reference) => names.attribute(reference)?.type;
   const top = readTopLevel(root, names, types);
-  const read = new Map(listed.map((name) => [name, readResource(name, childOf(section, name) as Node, types)]));
+  const read = new Map(listed.map((name) => [name, readResource(name, childOf(section, name) as Node, names, types)]));
   const needs = new Map(
     [...read].map(([name, { uses }]) => [name, new Set(uses.map((use) => use.name).filter((used) => read.has(used)))]),
   );
@@ -156,19 +159,19 @@ export function checkDocument(root: Node): { spec?: Spec; issues: Issue[] } {
 
   const resources = Object.fromEntries(ordered.map(([name, resource]) => [name, written(resource)]));
   const ownTags = tagsOf(top);
-  const tagIssues = tagProblems(ownTags, { tags: {} });
-  // Each resource would report the same faults again.
-  const tags = tagIssues.length > 0 ? {} : ownTags;
+  const ofTags = tagProblems(ownTags, { tags: {} });
+  // Each resource would report the same problems again.
+  const tags = ofTags.length > 0 ? {} : ownTags;
   const whole = ordered.filter(([name, resource]) => !isMisshapen(resource) && !resources[name]?.partial);
   const parts = [top, ...read.values()];
-  const issues = [
-    ...parts.flatMap((part) => part.issues),
+  const problems = [
+    ...parts.flatMap((part) => part.problems),
     ...parts.flatMap((part) => part.templates.flatMap(({ text, path }) => names.check(text, path))),
-    ...tagIssues,
-    ...cycles.map((cycle) => cycleIssue(cycle, read)),
-    ...whole.flatMap(([name]) => ruleIssues({ resources, tags }, name, whole.length === read.size)),
+    ...ofTags,
+    ...cycles.map((cycle) => cycleProblem(cycle, read)),
+    ...whole.flatMap(([name]) => ruleProblems({ schemas, resources, tags }, name, whole.length === read.size)),
   ];
-  if (issues.some((issue) => !issue.warning)) return { issues };
+  if (problems.some((problem) => !problem.warning)) return { problems };
 
   const { description, state, outputs, rollout, allowDestroy, imports, redeployOn } = fillGaps(
     top,
@@ -176,6 +179,7 @@ export function checkDocument(root: Node): { spec?: Spec; issues: Issue[] } {
     standIn,
   ) as TopLevel;
   const spec: Spec = {
+    schemas,
     ...(description === undefined ? {} : { description: unescapeText(description) }),
     state,
     tags,
@@ -196,5 +200,5 @@ export function checkDocument(root: Node): { spec?: Spec; issues: Issue[] } {
       resources: Object.fromEntries(ordered.map(([name, { kind, data }]) => [name, { kind, ...(data as object) }])),
     },
   };
-  return { spec, issues };
+  return { spec, problems };
 }

@@ -1,6 +1,5 @@
-import type { Attribute, KindSchema, Path } from "../kinds/kind.ts";
-import { schemaOf } from "../kinds/registry/schemas.ts";
-import type { Issue } from "./conform.ts";
+import type { DataProblem } from "./conform.ts";
+import type { Attribute, KindSchema, KindSchemas, Path } from "./kind-schema.ts";
 import { MAX_ERRORS } from "./limits.ts";
 import { formatReference, NAME_PATTERN, referencesIn, wholeReference } from "./references.ts";
 import { TYPE_NAMES } from "./shape.ts";
@@ -11,21 +10,23 @@ import { anyOf, clipped, quoted, suggestion } from "./wording.ts";
 /** Such as `${ web.arn }` or `${net.subnets[0]}`: plain text by the rules, and probably not meant to be. */
 const NEAR_MISS = new RegExp(`(?<!\\$)\\$\\{( *)(${NAME_PATTERN})\\.[\\w.-]*(.?)`, "g");
 
-export function kindOf(resource: Node | undefined): { name: string; schema: KindSchema } | undefined {
-  const kind = childOf(resource, "kind");
-  const schema = kind?.type === "scalar" ? schemaOf(kind.text) : undefined;
-  return kind?.type === "scalar" && schema ? { name: kind.text, schema } : undefined;
-}
-
 /** What the references of one document can name. */
 export class Names {
   readonly imports: ReadonlySet<string>;
+  readonly schemas: KindSchemas;
   readonly #resources: Node | undefined;
   #complaints = 0;
 
-  constructor(root: Node) {
+  constructor(root: Node, schemas: KindSchemas) {
+    this.schemas = schemas;
     this.imports = new Set(keysOf(childOf(root, "imports")));
     this.#resources = childOf(root, "resources");
+  }
+
+  kindOf(resource: Node | undefined): { name: string; schema: KindSchema } | undefined {
+    const kind = childOf(resource, "kind");
+    const schema = kind?.type === "scalar" ? this.schemas.get(kind.text) : undefined;
+    return kind?.type === "scalar" && schema ? { name: kind.text, schema } : undefined;
   }
 
   isResource(name: string): boolean {
@@ -39,7 +40,7 @@ export class Names {
     // The keys of a field that is itself a reference are not known yet.
     const hasKey = (key: string): boolean =>
       field?.type === "scalar" ? field.text.startsWith("${") : !!childOf(field, key);
-    return Object.entries(kindOf(resource)?.schema.attributes ?? {}).find(([pattern]) => {
+    return Object.entries(this.kindOf(resource)?.schema.attributes ?? {}).find(([pattern]) => {
       const wanted = pattern.split(".");
       return (
         wanted.length === steps.length &&
@@ -49,26 +50,26 @@ export class Names {
   }
 
   /** What is wrong with the references in one text. */
-  check(text: string, path: Path): Issue[] {
+  check(text: string, path: Path): DataProblem[] {
     const inText = wholeReference(text) === undefined;
     const messages = new Set(referencesIn(text).map((reference) => this.#complaint(reference, inText)));
-    const issues: Issue[] = [...messages]
+    const problems: DataProblem[] = [...messages]
       .filter((message) => message !== undefined)
       .map((message) => ({ path, message }));
     for (const [, spaces, name = "", next] of text.matchAll(NEAR_MISS)) {
       if ((spaces || next !== "}") && (this.isResource(name) || this.imports.has(name))) {
         const message = `This mentions ${quoted(name)} but stays plain text. A reference is \${name.attribute}, with no spaces or brackets.`;
-        return [...issues, { path, message, warning: true }];
+        return [...problems, { path, message, warning: true }];
       }
     }
-    return issues;
+    return problems;
   }
 
   #complaint(reference: Reference, inText: boolean): string | undefined {
     const { name } = reference;
     if (this.imports.has(name)) return undefined;
     const resource = childOf(this.#resources, name);
-    const kind = kindOf(resource);
+    const kind = this.kindOf(resource);
     const shown = clipped(formatReference(reference));
     const type = this.attribute(reference)?.type;
     if (type) {

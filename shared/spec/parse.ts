@@ -12,9 +12,9 @@ import {
   type Scalar,
   type YAMLMap,
 } from "yaml";
-import type { Path } from "../kinds/kind.ts";
-import { COMMENT_ADVICE, type Flaw, syntaxFlaws } from "./flaws.ts";
+import type { Path } from "./kind-schema.ts";
 import { MAX_DEPTH, MAX_ERRORS, MAX_TEXT, MAX_VALUES } from "./limits.ts";
+import { COMMENT_ADVICE, type ProblemAt, syntaxProblems } from "./syntax-problems.ts";
 import type { MapNode, Node, ScalarNode } from "./tree.ts";
 import { quoted } from "./wording.ts";
 
@@ -97,7 +97,7 @@ interface Anchored {
 
 /** Turns the library's nodes into a tree. Aliases share their anchor's node, and are charged for its whole size. */
 class Expander {
-  readonly flaws: Flaw[] = [];
+  readonly problems: ProblemAt[] = [];
   readonly #anchors = new Map<string, Anchored | "open">();
   #values = 0;
   #characters = 0;
@@ -143,7 +143,7 @@ class Expander {
     if (source.tag && !CORE_TAG.test(source.tag)) {
       const message =
         "YAML tags such as !Ref are not supported. Write ${name.attribute}, or put text that begins with ! in quotes.";
-      this.flaws.push({ offset, path, message });
+      this.problems.push({ offset, path, message });
     }
     if (isScalar(source)) return this.#scalar(source, path);
     if (isMap(source)) return this.#map(source, path);
@@ -152,7 +152,7 @@ class Expander {
 
   #scalar(scalar: Scalar.Parsed, path: Path): ScalarNode {
     const { source: text, range, type } = scalar;
-    const flag = (message: string): unknown => this.flaws.push({ offset: range[0], path, message });
+    const flag = (message: string): unknown => this.problems.push({ offset: range[0], path, message });
     if (type === "PLAIN" && /^[“„‘].*[”“’]$/s.test(text)) flag('These are typographic quotes. Use straight ones: ".');
     if (type === "PLAIN" && /^[\s\p{Cf}]|\s$/u.test(text)) {
       flag("This begins or ends with an invisible character, such as a no-break space. Remove it, or use quotes.");
@@ -183,7 +183,7 @@ class Expander {
       const node = pair.value ? this.expand(pair.value, here) : blank;
       if (written.has(key.text)) {
         const advice = merges ? "Merge several maps with <<: [*a, *b]." : "Keep one.";
-        this.flaws.push({ offset, path: here, message: `Duplicate key ${quoted(key.text)}. ${advice}` });
+        this.problems.push({ offset, path: here, message: `Duplicate key ${quoted(key.text)}. ${advice}` });
       } else if (merges) this.#merge(entries, node, here);
       else entries.set(key.text, { offset, node });
       written.add(key.text);
@@ -195,20 +195,20 @@ class Expander {
     for (const source of from.type === "list" ? from.items : [from]) {
       if (source.type === "map") {
         for (const [key, entry] of source.entries) if (!entries.has(key)) entries.set(key, entry);
-      } else this.flaws.push({ offset: source.offset, path, message: "<< merges a map, or a list of maps." });
+      } else this.problems.push({ offset: source.offset, path, message: "<< merges a map, or a list of maps." });
     }
   }
 }
 
 /** Reads YAML, and so JSON too. There is no tree where the text is too broken to say more about it. */
-export function parse(text: string): { tree?: Node; flaws: Flaw[] } {
+export function parse(text: string): { tree?: Node; problems: ProblemAt[] } {
   try {
     const { contents, errors } = onlyDocument(text);
-    if (errors.length > 0 || !contents) return { flaws: syntaxFlaws(errors, text) };
+    if (errors.length > 0 || !contents) return { problems: syntaxProblems(errors, text) };
     const expander = new Expander();
-    return { tree: expander.expand(contents, []), flaws: expander.flaws };
+    return { tree: expander.expand(contents, []), problems: expander.problems };
   } catch (error) {
-    if (error instanceof Refusal) return { flaws: [{ offset: error.offset, path: [], message: error.message }] };
+    if (error instanceof Refusal) return { problems: [{ offset: error.offset, path: [], message: error.message }] };
     throw error;
   }
 }

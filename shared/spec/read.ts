@@ -3,24 +3,25 @@ import { partition, uniqBy } from "es-toolkit";
 import { LineCounter } from "yaml";
 import { messageOf } from "../errors.ts";
 import { checkDocument } from "./document.ts";
-import type { Flaw } from "./flaws.ts";
+import type { KindSchemas } from "./kind-schema.ts";
 import { MAX_ERRORS, MAX_SPEC_BYTES, tooLarge } from "./limits.ts";
 import { parse } from "./parse.ts";
 import type { ReadResult, SpecError } from "./spec.ts";
+import type { ProblemAt } from "./syntax-problems.ts";
 import { offsetOf } from "./tree.ts";
 import { clipped, formatPath } from "./wording.ts";
 
-function encodingFlaw(bytes: Uint8Array, text: string): Flaw | undefined {
-  const flaw = (offset: number, message: string): Flaw => ({ offset, path: [], message });
-  if (/^(\uFFFD\uFFFD.?|.?)\0/s.test(text)) return flaw(0, "The file is UTF-16 or UTF-32. Save it as UTF-8.");
-  if (!isUtf8(bytes)) return flaw(text.indexOf("\uFFFD"), "The file is not valid UTF-8 here. Save it as UTF-8.");
+function encodingProblem(bytes: Uint8Array, text: string): ProblemAt | undefined {
+  const problem = (offset: number, message: string): ProblemAt => ({ offset, path: [], message });
+  if (/^(\uFFFD\uFFFD.?|.?)\0/s.test(text)) return problem(0, "The file is UTF-16 or UTF-32. Save it as UTF-8.");
+  if (!isUtf8(bytes)) return problem(text.indexOf("\uFFFD"), "The file is not valid UTF-8 here. Save it as UTF-8.");
   const control = /[^\t\n\x20-\uFFFF]/.exec(text);
   return control
-    ? flaw(control.index, `The file holds the control character ${clipped(control[0])}. Remove it.`)
+    ? problem(control.index, `The file holds the control character ${clipped(control[0])}. Remove it.`)
     : undefined;
 }
 
-function positioner(text: string): (flaw: Flaw) => SpecError {
+function positioner(text: string): (problem: ProblemAt) => SpecError {
   const lines = new LineCounter();
   lines.addNewLine(0);
   for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) lines.addNewLine(end + 1);
@@ -31,8 +32,10 @@ function positioner(text: string): (flaw: Flaw) => SpecError {
 }
 
 /** In the order of the file, and each once: through aliases, several places can share one mistake. */
-function report(flaws: Flaw[], position: (flaw: Flaw) => SpecError): SpecError[] {
-  const distinct = uniqBy(flaws, ({ offset, message }) => `${offset} ${message}`).sort((a, b) => a.offset - b.offset);
+function report(problems: ProblemAt[], position: (problem: ProblemAt) => SpecError): SpecError[] {
+  const distinct = uniqBy(problems, ({ offset, message }) => `${offset} ${message}`).sort(
+    (a, b) => a.offset - b.offset,
+  );
   const [next, ...more] = distinct.slice(MAX_ERRORS);
   const rest = next
     ? [more.length > 0 ? { ...next, message: `${more.length + 1} more from here on are not listed.` } : next]
@@ -42,20 +45,20 @@ function report(flaws: Flaw[], position: (flaw: Flaw) => SpecError): SpecError[]
 
 const invalid = (errors: SpecError[]): ReadResult => ({ valid: false, errors, warnings: [] });
 
-function read(bytes: Uint8Array): ReadResult {
+function read(bytes: Uint8Array, schemas: KindSchemas): ReadResult {
   if (bytes.length > MAX_SPEC_BYTES) return invalid([tooLarge(bytes.length)]);
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   const position = positioner(text);
-  const misencoded = encodingFlaw(bytes, text);
+  const misencoded = encodingProblem(bytes, text);
   if (misencoded) return invalid([position(misencoded)]);
 
-  const { tree, flaws } = parse(text);
-  if (!tree) return invalid(report(flaws, position));
-  const { spec, issues } = checkDocument(tree);
-  const placed = issues.map((issue) => ({ ...issue, offset: offsetOf(tree, issue.path, issue.atKey) }));
-  const [mild, grave] = partition(placed, (issue) => issue.warning === true);
+  const { tree, problems: syntax } = parse(text);
+  if (!tree) return invalid(report(syntax, position));
+  const { spec, problems } = checkDocument(tree, schemas);
+  const placed = problems.map((problem) => ({ ...problem, offset: offsetOf(tree, problem.path, problem.atKey) }));
+  const [mild, grave] = partition(placed, (problem) => problem.warning === true);
   const warnings = report(mild, position);
-  if (!spec || flaws.length > 0) return { valid: false, errors: report([...flaws, ...grave], position), warnings };
+  if (!spec || syntax.length > 0) return { valid: false, errors: report([...syntax, ...grave], position), warnings };
   return {
     valid: true,
     spec,
@@ -65,9 +68,9 @@ function read(bytes: Uint8Array): ReadResult {
 }
 
 /** Reads and checks a spec in YAML or JSON. It needs no AWS access, and never throws. */
-export function readSpec(bytes: Uint8Array): ReadResult {
+export function readSpecWith(schemas: KindSchemas, bytes: Uint8Array): ReadResult {
   try {
-    return read(bytes);
+    return read(bytes, schemas);
   } catch (error) {
     return invalid([
       { line: 1, column: 1, path: "", message: `Landfall could not read this spec: ${clipped(messageOf(error))}` },

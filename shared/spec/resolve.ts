@@ -1,7 +1,6 @@
-import type { External, KindSchema, Problem } from "../kinds/kind.ts";
-import { schemaOf } from "../kinds/registry/schemas.ts";
-import { conform, fillGaps, type Issue, valueAt } from "./conform.ts";
+import { conform, type DataProblem, fillGaps, valueAt } from "./conform.ts";
 import { checkDocument } from "./document.ts";
+import type { External, KindSchema, Problem } from "./kind-schema.ts";
 import { referencesIn, unescapeText } from "./references.ts";
 import { siblingsOf as siblings } from "./siblings.ts";
 import type { Reference, Spec } from "./spec.ts";
@@ -15,20 +14,20 @@ export type Lookup = (reference: Reference) => unknown;
 export const siblingsOf = siblings;
 
 /** Warnings were given when the spec was read. */
-const errorsIn = (issues: Issue[]): Problem[] =>
-  issues.filter((issue) => !issue.warning).map(({ path, message }) => ({ path, message }));
+const errorsIn = (problems: DataProblem[]): Problem[] =>
+  problems.filter((problem) => !problem.warning).map(({ path, message }) => ({ path, message }));
 
 /** A resource's fields with every reference replaced, checked again. `value` is of use only if there are no problems. */
 export function resolveResource(spec: Spec, name: string, lookup: Lookup): { value: unknown; problems: Problem[] } {
   const { kind, ...fields } = valueAt(spec.canonical, ["resources", name]) as { kind: string };
-  const schema = schemaOf(kind) as KindSchema;
+  const schema = spec.schemas.get(kind) as KindSchema;
   const { data, problems } = substitute(fields, lookup);
   if (problems.length > 0) return { value: undefined, problems };
 
   const conformed = conform(treeOf(data), schema.fields, []);
   const value = fillGaps(conformed, 0, ({ wants, text }) => (wants === "texts" || wants === "list" ? [text] : text));
   const shapeIsUnknown = conformed.gaps.some(({ wants }) => wants !== "texts" && wants !== "number");
-  if (conformed.issues.length > 0 || shapeIsUnknown) return { value, problems: errorsIn(conformed.issues) };
+  if (conformed.problems.length > 0 || shapeIsUnknown) return { value, problems: errorsIn(conformed.problems) };
   const broken = schema.rules?.(value, siblings(spec, name)) ?? [];
   return { value, problems: errorsIn(broken).filter(({ path }) => !isUnknown(valueAt(conformed.data, path))) };
 }
@@ -43,15 +42,15 @@ export function withImports(spec: Spec, lookup: Lookup): { spec: Spec; problems:
   if (spec.importReferences.length === 0) return { spec, problems: [] };
   const { data, problems } = substitute(spec.canonical, lookup, ({ name }) => Object.hasOwn(spec.imports, name));
   if (problems.length > 0) return { spec, problems };
-  const checked = checkDocument(treeOf(data));
+  const checked = checkDocument(treeOf(data), spec.schemas);
   const { importReferences } = spec;
-  return { spec: checked.spec ? { ...checked.spec, importReferences } : spec, problems: errorsIn(checked.issues) };
+  return { spec: checked.spec ? { ...checked.spec, importReferences } : spec, problems: errorsIn(checked.problems) };
 }
 
 function externalsOfResource(spec: Spec, name: string): External[] {
   const resource = spec.resources[name];
   try {
-    return (resource && schemaOf(resource.kind)?.externals?.(resource.spec, siblings(spec, name))) ?? [];
+    return (resource && spec.schemas.get(resource.kind)?.externals?.(resource.spec, siblings(spec, name))) ?? [];
   } catch (error) {
     if (resource?.partial) return [];
     throw error;

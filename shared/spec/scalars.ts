@@ -1,6 +1,6 @@
 import pluralize from "pluralize";
 import * as z from "zod";
-import type { Path, Problem } from "../kinds/kind.ts";
+import type { Path, Problem } from "./kind-schema.ts";
 import { choicesOf, type Schema, typeOf } from "./shape.ts";
 import type { ScalarNode } from "./tree.ts";
 import { subject } from "./wording.ts";

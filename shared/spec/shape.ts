@@ -1,6 +1,6 @@
 import { memoize, uniq } from "es-toolkit";
 import * as z from "zod";
-import type { Attribute } from "../kinds/kind.ts";
+import type { Attribute } from "./kind-schema.ts";
 import { anyOf } from "./wording.ts";
 
 export type Schema = z.core.$ZodType;

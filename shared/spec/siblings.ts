@@ -1,4 +1,4 @@
-import type { Siblings } from "../kinds/kind.ts";
+import type { Siblings } from "./kind-schema.ts";
 import { wholeReference } from "./references.ts";
 import type { Spec } from "./spec.ts";
 

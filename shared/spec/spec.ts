@@ -1,4 +1,4 @@
-import type { Path, WrittenResource } from "../kinds/kind.ts";
+import type { KindSchemas, Path, WrittenResource } from "./kind-schema.ts";
 
 /** A problem with its place in the file. Lines and columns count from 1; `path` reads like `resources.web.cpu`. */
 export interface SpecError {
@@ -22,6 +22,8 @@ export interface SpecResource extends WrittenResource {
 
 /** A valid spec with its defaults filled in. */
 export interface Spec {
+  /** What it was read with. */
+  schemas: KindSchemas;
   description?: string;
   state: "present" | "absent";
   tags: Record<string, string>;

@@ -1,4 +1,4 @@
-import type { Path, Problem } from "../kinds/kind.ts";
+import type { Path, Problem } from "./kind-schema.ts";
 import { escapeText, formatReference, type Part, partsOf } from "./references.ts";
 import type { Reference } from "./spec.ts";
 import { clipped } from "./wording.ts";

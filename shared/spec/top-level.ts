@@ -1,6 +1,6 @@
 import { sumBy } from "es-toolkit";
 import * as z from "zod";
-import { isStackName, STACK_NAME_RULE } from "../deployment/keys.ts";
+import { isStackName, STACK_NAME_RULE } from "../contract/stack-name.ts";
 import { MAX_NAME_LENGTH } from "./limits.ts";
 import { NAME_PATTERN } from "./references.ts";
 

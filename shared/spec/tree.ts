@@ -1,4 +1,4 @@
-import type { Path } from "../kinds/kind.ts";
+import type { Path } from "./kind-schema.ts";
 
 export interface ScalarNode {
   type: "scalar";

@@ -1,5 +1,5 @@
 import leven from "leven";
-import type { Path } from "../kinds/kind.ts";
+import type { Path } from "./kind-schema.ts";
 
 const LONGEST_ECHO = 80;
 const LONGEST_LIST = 16;

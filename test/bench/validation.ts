@@ -11,7 +11,7 @@ import { specOfSize } from "./scale.ts";
 /** In a fresh process, and without its start-up, which would hide the growth. Memory is the peak beyond start-up's. */
 const PROBE = `
   import { readFileSync } from "node:fs";
-  import { readSpec } from ${JSON.stringify(packagePath("shared/spec/read.ts"))};
+  import { readSpec } from ${JSON.stringify(packagePath("shared/kinds/registry/schemas.ts"))};
   const bytes = readFileSync(process.argv[1]);
   const [before, began] = [process.memoryUsage.rss(), performance.now()];
   if (!readSpec(bytes).valid) throw new Error("The benchmark's spec is not valid.");

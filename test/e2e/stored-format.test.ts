@@ -1,9 +1,9 @@
 import { sortBy } from "es-toolkit";
 import { expect, test } from "vitest";
-import { readRecord } from "../../shared/deployment/history.ts";
-import { stateKeys } from "../../shared/deployment/keys.ts";
-import { readHead } from "../../shared/deployment/stack-head.ts";
-import { entriesOf, readCheckpoint } from "../../shared/state/checkpoint.ts";
+import { entriesOf, readCheckpoint } from "../../shared/store/checkpoint.ts";
+import { readRecord } from "../../shared/store/history.ts";
+import { stateKeys } from "../../shared/store/keys.ts";
+import { readHead } from "../../shared/store/stack-head.ts";
 import { calls, tick } from "../support/cloud.ts";
 import { ended, until } from "../support/executions.ts";
 import { runningImage, store } from "../support/services.ts";

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { groupBy } from "es-toolkit";
-import { readHistory } from "../../shared/deployment/history.ts";
-import { stateKeys } from "../../shared/deployment/keys.ts";
-import { readHead } from "../../shared/deployment/stack-head.ts";
+import { readHistory } from "../../shared/store/history.ts";
+import { stateKeys } from "../../shared/store/keys.ts";
+import { readHead } from "../../shared/store/stack-head.ts";
 import { enginesOverlap } from "../support/engines.ts";
 import { runningImage, store } from "../support/services.ts";
 import { BLOWS } from "./blows.ts";

@@ -9,7 +9,7 @@ import * as ecs from "@aws-sdk/client-ecs";
 import * as eks from "@aws-sdk/client-eks";
 import * as elb from "@aws-sdk/client-elastic-load-balancing-v2";
 import * as iam from "@aws-sdk/client-iam";
-import { entriesOf, isManaged, logicalNameOf, readCheckpoint } from "../../shared/state/checkpoint.ts";
+import { entriesOf, isManaged, logicalNameOf, readCheckpoint } from "../../shared/store/checkpoint.ts";
 import { aws } from "../support/cloud.ts";
 import { store } from "../support/services.ts";
 

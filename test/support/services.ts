@@ -7,8 +7,9 @@ import {
 } from "@aws-sdk/client-ecs";
 import { EventBridgeClient } from "@aws-sdk/client-eventbridge";
 import { S3Client } from "@aws-sdk/client-s3";
-import { putEvent, REDEPLOY_REQUESTED } from "../../shared/deployment/events.ts";
-import { Store } from "../../shared/deployment/store.ts";
+import { putEvent } from "../../shared/aws/put-event.ts";
+import { REDEPLOY_REQUESTED } from "../../shared/contract/events.ts";
+import { Store } from "../../shared/store/store.ts";
 import { aws, cloud } from "./cloud.ts";
 
 export const store = new Store(aws.client(S3Client), cloud.installed.stateBucket);

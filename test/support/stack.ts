@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { stringify } from "yaml";
-import { EVENT_SOURCE, STATE_CHANGE } from "../../shared/deployment/events.ts";
-import type { DeploymentRecord, SpecVersion } from "../../shared/deployment/record.ts";
-import { executionArnOf, executionName, requestForUpload } from "../../shared/deployment/request.ts";
+import { EVENT_SOURCE, STATE_CHANGE } from "../../shared/contract/events.ts";
+import type { DeploymentRecord, SpecVersion } from "../../shared/contract/record.ts";
+import { executionArnOf, executionName, requestForUpload } from "../../shared/contract/request.ts";
 import { aws, cloud } from "./cloud.ts";
 import { type BusEvent, type Inbox, listen } from "./inbox.ts";
 

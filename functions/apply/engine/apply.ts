@@ -1,19 +1,19 @@
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
 import pMap from "p-map";
 import { backendUrl } from "../../../shared/aws/backend-url.ts";
-import type { Applied } from "../../../shared/deployment/release.ts";
 import type { StoredCheck } from "../../../shared/kinds/health.ts";
 import { HEALTH } from "../../../shared/kinds/registry/health.ts";
+import { TYPES } from "../../../shared/kinds/registry/resource-types.ts";
 import type { KindName } from "../../../shared/kinds/registry/schemas.ts";
-import { TYPES } from "../../../shared/kinds/registry/types.ts";
-import type { Declaration } from "../../../shared/program/program.ts";
-import { StillThere } from "../../../shared/program/signals.ts";
-import { type Entry, entriesOf, isManaged, readCheckpoint } from "../../../shared/state/checkpoint.ts";
-import { applyGuard, inventoryOf, revive } from "../../../shared/state/edits.ts";
+import { type Entry, entriesOf, isManaged, readCheckpoint } from "../../../shared/store/checkpoint.ts";
+import type { Applied } from "../../../shared/store/release.ts";
 import type { Result } from "../protocol.ts";
 import { refresh } from "./operation.ts";
 import { clearLocks, prepareState, refuseRemovals } from "./prepare.ts";
+import type { Declaration } from "./program/program.ts";
+import { ReplacedResourceWanted } from "./program/signals.ts";
 import { guardFor, type Session } from "./session.ts";
+import { applyGuard, inventoryOf, revive } from "./state/edits.ts";
 import { type Completed, up } from "./up.ts";
 import { openStack, saveEntries } from "./workspace.ts";
 
@@ -33,7 +33,7 @@ async function record({ declaration, kept, held }: Completed, session: Session):
   return { outcome: "applied", held, resources: kept.length, notes: declaration.notes };
 }
 
-async function takeBack({ entry }: StillThere, stack: Stack, session: Session): Promise<Entry[]> {
+async function reviveReplaced({ entry }: ReplacedResourceWanted, stack: Stack, session: Session): Promise<Entry[]> {
   const checkpoint = await readCheckpoint(session.store, session.job.stack);
   const stored = entriesOf(checkpoint);
   const old = stored.find(({ urn, id, delete: condemned }) => condemned && urn === entry.urn && id === entry.id);
@@ -62,7 +62,7 @@ export async function apply(session: Session): Promise<Result> {
 
   for (;;) {
     const ending = await up(stack, session, entries);
-    if (!(ending instanceof StillThere)) return "outcome" in ending ? ending : record(ending, session);
-    entries = await takeBack(ending, stack, session);
+    if (!(ending instanceof ReplacedResourceWanted)) return "outcome" in ending ? ending : record(ending, session);
+    entries = await reviveReplaced(ending, stack, session);
   }
 }

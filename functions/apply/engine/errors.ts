@@ -1,16 +1,16 @@
 import { stripVTControlCharacters } from "node:util";
 import { CommandError, type EngineEvent } from "@pulumi/pulumi/automation/index.js";
 import { isTransient } from "../../../shared/aws/errors.ts";
-import { notAllowed } from "../../../shared/deployment/guard.ts";
-import { sentence, shorten } from "../../../shared/deployment/run.ts";
 import { LandfallError, messageOf } from "../../../shared/errors.ts";
-import { StillDeleting } from "../../../shared/program/signals.ts";
-import { logicalNameOf } from "../../../shared/state/checkpoint.ts";
+import { logicalNameOf } from "../../../shared/store/checkpoint.ts";
+import { sentence, shorten } from "../../../shared/text.ts";
+import { notAllowed } from "../../../statemachine/guard.ts";
 import type { Result } from "../protocol.ts";
+import { StillDeleting } from "./program/signals.ts";
 
 /** The one place that decides what an error of the engine means. */
 
-export interface Complaint {
+export interface EngineError {
   urn?: string;
   message: string;
 }
@@ -27,13 +27,13 @@ const STALE = /NotFound|NoSuch|NotActive|NotAttached|Already(Exists|Associated)|
 /** Said after the real cause, or in place of one. */
 const GENERIC = /^(error: )?(update|preview|refresh) (failed|canceled)\.?$|an unhandled error occurred|Not an error:/i;
 
-export function complaintOf({ diagnosticEvent: event }: EngineEvent): Complaint | undefined {
+export function engineErrorOf({ diagnosticEvent: event }: EngineEvent): EngineError | undefined {
   if (event?.severity !== "error") return undefined;
   const message = shorten(stripVTControlCharacters(event.message).replaceAll(/<\{%.*?%\}>/g, ""), 1200);
   return GENERIC.test(message) ? undefined : { urn: event.urn, message };
 }
 
-function describe({ urn, message }: Complaint): string {
+function describe({ urn, message }: EngineError): string {
   const cause = message.replace(/^(error: )?(\d+ errors? occurred: \* )?(\S+\.go:\d+: )?(\S+ resource '[^']*': )?/, "");
   return urn && !urn.includes("pulumi:pulumi:Stack::") ? `${logicalNameOf(urn)}: ${cause}` : cause;
 }
@@ -56,12 +56,12 @@ export function resultOfError(error: unknown): Result {
 }
 
 /** For an operation of the engine that failed. `resourceOf` gives the spec's name for a URN. */
-export function resultOfComplaints(
+export function resultOfEngineErrors(
   error: unknown,
-  complaints: readonly Complaint[],
+  errors: readonly EngineError[],
   resourceOf: (urn: string) => string,
 ): Result {
-  const guarded = complaints.flatMap(({ message }) => PROTECTED.exec(message)?.[1] ?? []);
+  const guarded = errors.flatMap(({ message }) => PROTECTED.exec(message)?.[1] ?? []);
   if (guarded.length > 0) {
     return {
       outcome: "failed",
@@ -69,13 +69,13 @@ export function resultOfComplaints(
       reason: notAllowed("replace", [...new Set(guarded.map(resourceOf))]),
     };
   }
-  const passing = complaints.find(({ message }) => PASSING.test(message));
+  const passing = errors.find(({ message }) => PASSING.test(message));
   if (passing) return { outcome: "interrupted", why: sentence(describe(passing)) };
-  if (complaints.length === 0) return resultOfError(error);
+  if (errors.length === 0) return resultOfError(error);
   return {
     outcome: "failed",
     code: "ApplyFailed",
-    reason: [...new Set(complaints.map(describe))].slice(0, 3).join("; "),
-    stale: complaints.every(({ message }) => STALE.test(message)),
+    reason: [...new Set(errors.map(describe))].slice(0, 3).join("; "),
+    stale: errors.every(({ message }) => STALE.test(message)),
   };
 }

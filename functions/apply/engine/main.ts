@@ -1,8 +1,8 @@
 import { flushCompileCache } from "node:module";
 import { S3Client } from "@aws-sdk/client-s3";
 import { connect } from "../../../shared/aws/clients.ts";
-import { Store } from "../../../shared/deployment/store.ts";
 import { readSettings } from "../../../shared/settings.ts";
+import { Store } from "../../../shared/store/store.ts";
 import type { Job, Order, Report, Result } from "../protocol.ts";
 import { apply } from "./apply.ts";
 import { resultOfError } from "./errors.ts";

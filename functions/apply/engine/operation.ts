@@ -1,10 +1,10 @@
 import type { EngineEvent, Stack } from "@pulumi/pulumi/automation/index.js";
 import { RunError } from "@pulumi/pulumi/errors.js";
 import { messageOf } from "../../../shared/errors.ts";
-import type { Entry } from "../../../shared/state/checkpoint.ts";
-import { resourceNameOf } from "../../../shared/state/names.ts";
+import { resourceNameOf } from "../../../shared/kinds/names.ts";
+import type { Entry } from "../../../shared/store/checkpoint.ts";
 import type { Change, Result } from "../protocol.ts";
-import { type Complaint, complaintOf, resultOfComplaints, resultOfError } from "./errors.ts";
+import { type EngineError, engineErrorOf, resultOfEngineErrors, resultOfError } from "./errors.ts";
 import type { Session } from "./session.ts";
 import { commonOptions } from "./workspace.ts";
 
@@ -20,7 +20,7 @@ export const CHANGES: Partial<Record<string, Change>> = {
 export class Operation {
   /** The first error that Landfall's own program threw. */
   thrown: unknown;
-  readonly #complaints: Complaint[] = [];
+  readonly #errors: EngineError[] = [];
   readonly #session: Session;
   readonly #entries: readonly Entry[];
 
@@ -44,8 +44,8 @@ export class Operation {
         const line = JSON.stringify(event);
         if (seen.has(line)) return;
         seen.add(line);
-        const complaint = complaintOf(event);
-        if (complaint) this.#complaints.push(complaint);
+        const reported = engineErrorOf(event);
+        if (reported) this.#errors.push(reported);
         onEvent?.(event);
       },
     };
@@ -54,7 +54,7 @@ export class Operation {
   program(body: () => Promise<void>): () => Promise<void> {
     return () =>
       body().catch((error: unknown) => {
-        // When a step fails, the engine's complaint is the cause, and what the program then throws only follows from it.
+        // When a step fails, the engine's reported is the cause, and what the program then throws only follows from it.
         if (!isFromEngine(error)) this.onError(error);
         throw new RunError(messageOf(error));
       });
@@ -62,18 +62,18 @@ export class Operation {
 
   /** Whether a step failed, beside whatever the program threw. */
   get hasFailedStep(): boolean {
-    return this.#complaints.some(({ urn }) => urn && !urn.includes("pulumi:pulumi:Stack::"));
+    return this.#errors.some(({ urn }) => urn && !urn.includes("pulumi:pulumi:Stack::"));
   }
 
   explainDeath(error: unknown): Result {
-    return this.#complaints.length > 0 && !isKilled(error) ? this.explain(error) : resultOfError(error);
+    return this.#errors.length > 0 && !isKilled(error) ? this.explain(error) : resultOfError(error);
   }
 
   explain(error: unknown): Result {
     if (this.#session.stopped.aborted) return { outcome: "interrupted", why: "The engine was asked to stop." };
     if (this.thrown !== undefined && !this.hasFailedStep) return resultOfError(this.thrown);
     const parents = new Map(this.#entries.map(({ urn, parent }) => [urn, parent]));
-    return resultOfComplaints(error, this.#complaints, (urn) =>
+    return resultOfEngineErrors(error, this.#errors, (urn) =>
       resourceNameOf({ urn, parent: parents.get(urn) }, parents),
     );
   }

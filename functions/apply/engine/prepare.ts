@@ -1,15 +1,15 @@
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
 import { isEqual } from "es-toolkit";
-import { notAllowed } from "../../../shared/deployment/guard.ts";
-import { stateKeys } from "../../../shared/deployment/keys.ts";
 import { LandfallError } from "../../../shared/errors.ts";
-import { TYPES } from "../../../shared/kinds/registry/types.ts";
-import { type Entry, entriesOf, logicalNameOf } from "../../../shared/state/checkpoint.ts";
-import { adopt, applyGuard, restore } from "../../../shared/state/edits.ts";
-import { investigate } from "../../../shared/state/recovery.ts";
+import { TYPES } from "../../../shared/kinds/registry/resource-types.ts";
+import { type Entry, entriesOf, logicalNameOf } from "../../../shared/store/checkpoint.ts";
+import { stateKeys } from "../../../shared/store/keys.ts";
+import { notAllowed } from "../../../statemachine/guard.ts";
 import type { Result } from "../protocol.ts";
-import { asPending, readDoubts, writeDoubts } from "./doubts.ts";
+import { asPending, readFailedCreates, writeFailedCreates } from "./failed-creates.ts";
 import { guardFor, type Session } from "./session.ts";
+import { adopt, applyGuard, restore } from "./state/edits.ts";
+import { investigate } from "./state/recovery.ts";
 import { saveEntries } from "./workspace.ts";
 
 /** This invocation is the stack's only engine, so any lock is one that a dead engine left. */
@@ -44,8 +44,8 @@ export async function prepareState(stack: Stack, session: Session): Promise<Entr
   const { job, checkpoint, lastApplied, owner, aws } = session;
   if (!checkpoint) return [];
   const stored = entriesOf(checkpoint);
-  const doubts = job.refresh ? await readDoubts(session) : [];
-  const pending = [...(checkpoint.checkpoint.latest?.pending_operations ?? []), ...asPending(doubts)];
+  const failed = job.refresh ? await readFailedCreates(session) : [];
+  const pending = [...(checkpoint.checkpoint.latest?.pending_operations ?? []), ...asPending(failed)];
   if (pending.length > 0 && job.settledAt && Date.now() < Date.parse(job.settledAt)) {
     return { outcome: "waiting", why: "Giving AWS time to show what an interrupted call did." };
   }
@@ -58,7 +58,7 @@ export async function prepareState(stack: Stack, session: Session): Promise<Entr
   entries = applyGuard(entries, guardFor(session, entries));
 
   if (pending.length > 0 || !isEqual(entries, stored)) await saveEntries(stack, checkpoint, entries);
-  if (doubts.length > 0) await writeDoubts(session, []);
+  if (failed.length > 0) await writeFailedCreates(session, []);
   for (const { delete: replaced } of gone) if (!replaced) session.report({ type: "changed", change: "delete" });
   for (const { pending: adopted, id } of orphans) {
     console.log(`Adopted ${logicalNameOf(adopted.urn)} (${id}), which an interrupted create had made.`);

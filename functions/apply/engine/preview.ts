@@ -3,17 +3,17 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
 import { resetOptions } from "@pulumi/pulumi/runtime/settings.js";
-import { stateKeys } from "../../../shared/deployment/keys.ts";
-import type { PlanStep } from "../../../shared/deployment/plan.ts";
-import { declareResources } from "../../../shared/program/program.ts";
-import { StillThere } from "../../../shared/program/signals.ts";
-import { type Entry, entriesOf, isManaged, logicalNameOf } from "../../../shared/state/checkpoint.ts";
-import { inDependencyOrder, restore, revive } from "../../../shared/state/edits.ts";
-import type { Guard } from "../../../shared/state/guard.ts";
-import { resourceNameOf } from "../../../shared/state/names.ts";
+import type { PlanStep } from "../../../shared/contract/plan.ts";
+import { resourceNameOf } from "../../../shared/kinds/names.ts";
+import { type Entry, entriesOf, isManaged, logicalNameOf } from "../../../shared/store/checkpoint.ts";
+import { stateKeys } from "../../../shared/store/keys.ts";
 import type { Result } from "../protocol.ts";
 import { CHANGES, Operation, refresh } from "./operation.ts";
-import { guardFor, passFor, type Session } from "./session.ts";
+import { declareResources } from "./program/program.ts";
+import { ReplacedResourceWanted } from "./program/signals.ts";
+import { contextFor, guardFor, type Session } from "./session.ts";
+import { inDependencyOrder, restore, revive } from "./state/edits.ts";
+import type { Guard } from "./state/guard.ts";
 import { openStack } from "./workspace.ts";
 
 /** A backend in the temporary folder with a copy of the state, so that a preview can neither lock nor alter it. */
@@ -80,16 +80,16 @@ export async function preview(session: Session): Promise<Result> {
 
   for (;;) {
     const operation = new Operation(session, entries);
-    const pass = passFor(session, entries, { protects: () => false }, operation.onError);
+    const context = contextFor(session, entries, { protects: () => false }, operation.onError);
     const seen: StepEventMetadata[] = [];
     try {
       await stack.preview({
         ...operation.options(({ resourcePreEvent }) => resourcePreEvent && seen.push(resourcePreEvent.metadata)),
-        program: operation.program(async () => void (await declareResources(pass))),
+        program: operation.program(async () => void (await declareResources(context))),
       });
       return summarise(seen, guardFor(session, entries), session);
     } catch (error) {
-      if (!(operation.thrown instanceof StillThere)) return operation.explain(error);
+      if (!(operation.thrown instanceof ReplacedResourceWanted)) return operation.explain(error);
       entries = revive(entries, operation.thrown.entry);
       await scratch.write(entries);
     }

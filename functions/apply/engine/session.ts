@@ -1,20 +1,20 @@
 import { groupBy } from "es-toolkit";
 import type { Aws } from "../../../shared/aws/clients.ts";
 import { assume, requireTarget } from "../../../shared/aws/target.ts";
-import { readAttribute } from "../../../shared/deployment/attributes.ts";
-import { type Applied, applied, type Release, release } from "../../../shared/deployment/release.ts";
-import type { Store } from "../../../shared/deployment/store.ts";
 import { LandfallError } from "../../../shared/errors.ts";
-import { TYPES } from "../../../shared/kinds/registry/types.ts";
-import type { Pass } from "../../../shared/program/pass.ts";
+import type { Owner } from "../../../shared/kinds/names.ts";
+import { TYPES } from "../../../shared/kinds/registry/resource-types.ts";
+import { readSpec } from "../../../shared/kinds/registry/schemas.ts";
 import type { Settings, Target } from "../../../shared/settings.ts";
-import { readSpec } from "../../../shared/spec/read.ts";
+import { readAttribute } from "../../../shared/spec/attributes.ts";
 import { withImports } from "../../../shared/spec/resolve.ts";
 import type { Spec } from "../../../shared/spec/spec.ts";
-import { type Checkpoint, type Entry, keyOfEntry, readCheckpoint } from "../../../shared/state/checkpoint.ts";
-import { Guard } from "../../../shared/state/guard.ts";
-import type { Owner } from "../../../shared/state/names.ts";
+import { type Checkpoint, type Entry, keyOfEntry, readCheckpoint } from "../../../shared/store/checkpoint.ts";
+import { type Applied, applied, type Release, release } from "../../../shared/store/release.ts";
+import type { Store } from "../../../shared/store/store.ts";
 import type { Job, Report } from "../protocol.ts";
+import type { ProgramContext } from "./program/context.ts";
+import { Guard } from "./state/guard.ts";
 
 export interface Surroundings {
   settings: Settings;
@@ -71,12 +71,12 @@ export function guardFor({ job, spec, lastApplied }: Session, entries: readonly 
   return new Guard(TYPES, { names, keeping: job.undoing ? lastApplied?.inventory : undefined }, entries);
 }
 
-export function passFor(
+export function contextFor(
   session: Session,
   entries: readonly Entry[],
-  guard: Pass["guard"],
-  onError: Pass["onError"],
-): Pass {
+  guard: ProgramContext["guard"],
+  onError: ProgramContext["onError"],
+): ProgramContext {
   const { job, spec, owner, target, aws } = session;
   return {
     spec,

@@ -1,10 +1,6 @@
 import type { EngineEvent, Stack } from "@pulumi/pulumi/automation/index.js";
-import { notAllowed } from "../../../shared/deployment/guard.ts";
-import { sentence } from "../../../shared/deployment/run.ts";
 import { LandfallError } from "../../../shared/errors.ts";
-import { TYPES } from "../../../shared/kinds/registry/types.ts";
-import { type Declaration, declareResources } from "../../../shared/program/program.ts";
-import { DeletionsHeld, StillThere } from "../../../shared/program/signals.ts";
+import { TYPES } from "../../../shared/kinds/registry/resource-types.ts";
 import {
   type Entry,
   entriesOf,
@@ -12,13 +8,17 @@ import {
   keyOfEntry,
   logicalNameOf,
   readCheckpoint,
-} from "../../../shared/state/checkpoint.ts";
-import type { Guard } from "../../../shared/state/guard.ts";
-import { investigate } from "../../../shared/state/recovery.ts";
+} from "../../../shared/store/checkpoint.ts";
+import { sentence } from "../../../shared/text.ts";
+import { notAllowed } from "../../../statemachine/guard.ts";
 import type { Result } from "../protocol.ts";
-import { asPending, writeDoubts } from "./doubts.ts";
+import { asPending, writeFailedCreates } from "./failed-creates.ts";
 import { CHANGES, Operation } from "./operation.ts";
-import { guardFor, passFor, type Session } from "./session.ts";
+import { type Declaration, declareResources } from "./program/program.ts";
+import { DeletionsDeferred, ReplacedResourceWanted } from "./program/signals.ts";
+import { contextFor, guardFor, type Session } from "./session.ts";
+import type { Guard } from "./state/guard.ts";
+import { investigate } from "./state/recovery.ts";
 
 export interface Completed {
   declaration: Declaration;
@@ -32,7 +32,7 @@ async function currentEntries({ store, job }: Session): Promise<Entry[]> {
 }
 
 /** With every resource declared, the state shows what the engine would delete next. */
-async function takeStock(declaration: Declaration, guard: Guard, session: Session): Promise<Completed> {
+async function findPendingDeletes(declaration: Declaration, guard: Guard, session: Session): Promise<Completed> {
   const entries = await currentEntries(session);
   const isKept = (entry: Entry): boolean => !entry.delete && declaration.declared.has(keyOfEntry(entry));
   const managed = entries.filter(isManaged);
@@ -53,7 +53,7 @@ async function takeStock(declaration: Declaration, guard: Guard, session: Sessio
 }
 
 /** A failure stands unless one of the failed creates took effect after all, as when a retry meets its own first try. */
-async function reconsider(result: Result, failedCreates: Entry[], session: Session): Promise<Result> {
+async function checkFailedCreates(result: Result, failedCreates: Entry[], session: Session): Promise<Result> {
   if (result.outcome !== "failed" || failedCreates.length === 0) return result;
   const { owner, aws } = session;
   const { orphans, busy } = await investigate(asPending(failedCreates), await currentEntries(session), {
@@ -63,7 +63,7 @@ async function reconsider(result: Result, failedCreates: Entry[], session: Sessi
   });
   if (orphans.length > 0)
     return { outcome: "interrupted", why: sentence(`A create took effect although it failed: ${result.reason}`) };
-  await writeDoubts(
+  await writeFailedCreates(
     session,
     failedCreates.filter(({ urn }) => busy.includes(logicalNameOf(urn))),
   );
@@ -71,11 +71,15 @@ async function reconsider(result: Result, failedCreates: Entry[], session: Sessi
 }
 
 /** One `pulumi up`. */
-export async function up(stack: Stack, session: Session, entries: Entry[]): Promise<Completed | StillThere | Result> {
+export async function up(
+  stack: Stack,
+  session: Session,
+  entries: Entry[],
+): Promise<Completed | ReplacedResourceWanted | Result> {
   const guard = guardFor(session, entries);
   const operation = new Operation(session, entries);
   const failedCreates: Entry[] = [];
-  let doubtsWritten = Promise.resolve();
+  let failuresSaved = Promise.resolve();
   let completed: Completed | undefined;
   let engineFinished = false;
 
@@ -90,13 +94,13 @@ export async function up(stack: Stack, session: Session, entries: Entry[]): Prom
     if (resOpFailedEvent && (change === "create" || change === "replace")) {
       const { urn, type, inputs, parent, provider } = state;
       failedCreates.push({ urn, type, custom: true, inputs, parent, provider });
-      doubtsWritten = doubtsWritten.then(() => writeDoubts(session, failedCreates));
+      failuresSaved = failuresSaved.then(() => writeFailedCreates(session, failedCreates));
     }
   };
   const program = operation.program(async () => {
-    const declaration = await declareResources(passFor(session, entries, guard, operation.onError));
-    completed = await takeStock(declaration, guard, session);
-    if (completed.held) throw new DeletionsHeld();
+    const declaration = await declareResources(contextFor(session, entries, guard, operation.onError));
+    completed = await findPendingDeletes(declaration, guard, session);
+    if (completed.held) throw new DeletionsDeferred();
   });
 
   try {
@@ -106,13 +110,13 @@ export async function up(stack: Stack, session: Session, entries: Entry[]): Prom
       session.report({ type: "guarded", names: guard.preciousIn(await currentEntries(session)) });
     return completed;
   } catch (error) {
-    await doubtsWritten;
+    await failuresSaved;
     const { thrown } = operation;
     const onPurpose = engineFinished && !operation.hasFailedStep && !session.stopped.aborted;
-    if (onPurpose && thrown instanceof DeletionsHeld && completed) return completed;
-    if (onPurpose && thrown instanceof StillThere) return thrown;
+    if (onPurpose && thrown instanceof DeletionsDeferred && completed) return completed;
+    if (onPurpose && thrown instanceof ReplacedResourceWanted) return thrown;
     // An engine that was killed proves nothing, whatever the program threw as it went.
     if (!engineFinished) return operation.explainDeath(error);
-    return reconsider(operation.explain(error), failedCreates, session);
+    return checkFailedCreates(operation.explain(error), failedCreates, session);
   }
 }

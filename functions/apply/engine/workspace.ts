@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { LocalWorkspace, PulumiCommand, Stack } from "@pulumi/pulumi/automation/index.js";
 import { endpointQuery } from "../../../shared/aws/backend-url.ts";
-import { PULUMI_PROJECT, pulumiStackOf } from "../../../shared/deployment/keys.ts";
-import type { Checkpoint, Entry } from "../../../shared/state/checkpoint.ts";
-import { inDependencyOrder } from "../../../shared/state/edits.ts";
+import type { Checkpoint, Entry } from "../../../shared/store/checkpoint.ts";
+import { PULUMI_PROJECT, pulumiStackOf } from "../../../shared/store/keys.ts";
 import type { Session } from "./session.ts";
+import { inDependencyOrder } from "./state/edits.ts";
 
 /**
  * `PulumiCommand.get` would start the CLI just to ask for its version. Told the oldest one that Landfall runs on, the

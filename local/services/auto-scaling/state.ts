@@ -1,5 +1,5 @@
 import type * as Api from "@aws-sdk/client-auto-scaling";
-import { SIMULATE_TAG } from "../../../shared/kinds/common/tags.ts";
+import { SIMULATE_TAG } from "../../../shared/spec/tags.ts";
 import { AwsError, type Context, type Place } from "../../gateway/exchange.ts";
 
 /** An API type as a query carries it, with every number and flag as text. */

@@ -11,7 +11,7 @@ import type {
   UpdateParam,
   UpdateType,
 } from "@aws-sdk/client-eks";
-import { SIMULATE_TAG } from "../../../shared/kinds/common/tags.ts";
+import { SIMULATE_TAG } from "../../../shared/spec/tags.ts";
 import { AwsError, type Call, type Context, jsonReply, type Place, type Reply } from "../../gateway/exchange.ts";
 
 export type Actions = Record<string, (call: Call<never>) => Promise<Reply> | Reply>;

@@ -3,8 +3,8 @@
 import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { get } from "es-toolkit/compat";
+import { ORCHESTRATOR, ORCHESTRATOR_CONFIG } from "../../../shared/kinds/harness-orchestrator/look-ups.ts";
 import { HARNESS_PLUGIN } from "../../../shared/kinds/harness-orchestrator/plugin.ts";
-import { ORCHESTRATOR, ORCHESTRATOR_CONFIG } from "../../../shared/kinds/harness-orchestrator/types.ts";
 import { type Properties, UNKNOWN } from "../../provider/pulumi/provider.ts";
 import { serveProvider } from "../../provider/pulumi/serve.ts";
 

@@ -1,5 +1,5 @@
+import type { Path, Problem } from "../../spec/kind-schema.ts";
 import { isLiteral, reject, repeats, warn } from "../common/problems.ts";
-import type { Path, Problem } from "../kind.ts";
 import type { Override } from "./mixed-schema.ts";
 import type { GroupSpec } from "./schema.ts";
 import { ecsImages, isInline, overridesOf, selectsByAttributes, type TemplateUse, templateUses } from "./templates.ts";

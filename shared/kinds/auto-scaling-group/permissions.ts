@@ -1,4 +1,4 @@
-import { ROLE_ACTIONS } from "../common/role-types.ts";
+import { ROLE_ACTIONS } from "../common/role-look-ups.ts";
 import type { KindPermissions } from "../permissions.ts";
 import { securityGroupPermissions } from "../security-group/permissions.ts";
 

@@ -2,12 +2,13 @@ import { Group, type GroupArgs } from "@pulumi/aws/autoscaling/group.js";
 import type { autoscaling } from "@pulumi/aws/types/input.js";
 import * as pulumi from "@pulumi/pulumi";
 import { omit, uniqBy } from "es-toolkit";
-import type { Built, Scope } from "../../program/scope.ts";
 import { defaultVpc, placeIn } from "../common/default-vpc.ts";
 import { joinedClusterName } from "../ecs-cluster/capacity.ts";
+import type { Built, Scope } from "../scope.ts";
 import type { GroupCheck } from "./check.ts";
 import { secondsIn } from "./duration.ts";
 import { ECS_MANAGED_TAG, tagList } from "./group-tags.ts";
+import { GROUP } from "./look-ups.ts";
 import type { Override } from "./mixed-schema.ts";
 import { endBlockingRefresh } from "./refresh.ts";
 import { refreshArgs, refreshPreferences, refreshRequest } from "./refresh-settings.ts";
@@ -15,7 +16,6 @@ import type { GroupSpec } from "./schema.ts";
 import { type Attached, attachTemplates } from "./template-resources.ts";
 import { overridesOf, selectsByAttributes, type TemplateUse, templateUses } from "./templates.ts";
 import { attachmentArgs, sourcesOf } from "./traffic.ts";
-import { GROUP } from "./types.ts";
 
 /** Fields that Landfall acts on itself, or hands to the provider in another form. */
 const HANDLED = [

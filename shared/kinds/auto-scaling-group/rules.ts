@@ -1,7 +1,7 @@
+import type { Problem, Siblings } from "../../spec/kind-schema.ts";
+import { tagCountProblems, tagProblem } from "../../spec/tags.ts";
 import { isLiteral, nameProblems, reject, repeats, warn } from "../common/problems.ts";
-import { tagCountProblems, tagFault } from "../common/tags.ts";
 import { clusterUsing } from "../ecs-cluster/capacity.ts";
-import type { Problem, Siblings } from "../kind.ts";
 import { ECS_MANAGED_TAG, tagList } from "./group-tags.ts";
 import { launchProblems } from "./launch-rules.ts";
 import { refreshPreferences, triggerName } from "./refresh-settings.ts";
@@ -133,7 +133,7 @@ function groupTagProblems(spec: GroupSpec, siblings: Siblings, isCapacity: boole
   const keys = tags.map(({ key }) => key);
   return [
     ...tags.flatMap(({ key, value }, index) => {
-      const message = tagFault(key, value);
+      const message = tagProblem(key, value);
       return message ? [{ path: ["tags", Array.isArray(spec.tags) ? index : key], message }] : [];
     }),
     ...repeats(keys).map((index) => ({ path: ["tags", index, "key"], message: "Another tag already has this key." })),

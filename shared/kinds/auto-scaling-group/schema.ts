@@ -1,8 +1,8 @@
 import type { GroupArgs } from "@pulumi/aws/autoscaling/group.js";
 import type { autoscaling } from "@pulumi/aws/types/input.js";
 import * as z from "zod";
+import type { KindSchema } from "../../spec/kind-schema.ts";
 import { objectFor } from "../common/args.ts";
-import type { KindSchema } from "../kind.ts";
 import { DURATION } from "./duration.ts";
 import {
   instanceLifecyclePolicy,

@@ -7,9 +7,9 @@ import type { Aws } from "../../aws/clients.ts";
 import { unlessMissing } from "../../aws/errors.ts";
 import { digest } from "../../digest.ts";
 import { LandfallError } from "../../errors.ts";
-import type { Scope } from "../../program/scope.ts";
 import { isUnknown, UNKNOWN } from "../../spec/unknown.ts";
 import { addRole, awsPolicy } from "../common/role.ts";
+import type { Scope } from "../scope.ts";
 import { addClosedGroup } from "../security-group/resources.ts";
 import { imageParameter, isInline, type TemplateUse } from "./templates.ts";
 

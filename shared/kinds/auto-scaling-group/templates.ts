@@ -1,8 +1,8 @@
 import { uniq } from "es-toolkit";
 import { digest } from "../../digest.ts";
+import type { External, Path, Siblings } from "../../spec/kind-schema.ts";
 import { isLiteral } from "../common/problems.ts";
 import { clusterUsing } from "../ecs-cluster/capacity.ts";
-import type { External, Path, Siblings } from "../kind.ts";
 import type { Override } from "./mixed-schema.ts";
 import type { GroupSpec } from "./schema.ts";
 import type { InlineTemplate } from "./template-schema.ts";

@@ -1,4 +1,4 @@
-import type { Path } from "../kind.ts";
+import type { Path } from "../../spec/kind-schema.ts";
 import type { Inputs } from "../resource-type.ts";
 import type { GroupSpec } from "./schema.ts";
 

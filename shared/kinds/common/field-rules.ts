@@ -1,4 +1,4 @@
-import type { Path, Problem } from "../kind.ts";
+import type { Path, Problem } from "../../spec/kind-schema.ts";
 import { reject } from "./problems.ts";
 
 /** Those of `fields` that are set. */

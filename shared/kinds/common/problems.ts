@@ -1,5 +1,5 @@
+import type { Path, Problem } from "../../spec/kind-schema.ts";
 import { isUnknown } from "../../spec/unknown.ts";
-import type { Path, Problem } from "../kind.ts";
 
 /** One problem if `broken`, else none: rules read as a list of these. */
 export function reject(broken: unknown, path: Path, message: string): Problem[] {

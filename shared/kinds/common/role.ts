@@ -3,7 +3,7 @@ import { RolePolicy } from "@pulumi/aws/iam/rolePolicy.js";
 import { RolePolicyAttachment } from "@pulumi/aws/iam/rolePolicyAttachment.js";
 import * as pulumi from "@pulumi/pulumi";
 import { digest } from "../../digest.ts";
-import type { Scope } from "../../program/scope.ts";
+import type { Scope } from "../scope.ts";
 
 export interface RoleRequest {
   part: string;

@@ -1,5 +1,5 @@
-import type { Scope } from "../../program/scope.ts";
-import type { Siblings } from "../kind.ts";
+import type { Siblings } from "../../spec/kind-schema.ts";
+import type { Scope } from "../scope.ts";
 import type { CapacityStrategy } from "./fields.ts";
 import type { ClusterSpec, GroupCapacity } from "./schema.ts";
 

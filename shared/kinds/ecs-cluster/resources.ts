@@ -3,11 +3,11 @@ import { Cluster } from "@pulumi/aws/ecs/cluster.js";
 import { ClusterCapacityProviders } from "@pulumi/aws/ecs/clusterCapacityProviders.js";
 import * as pulumi from "@pulumi/pulumi";
 import { difference, intersection } from "es-toolkit";
-import type { Built, Scope } from "../../program/scope.ts";
+import type { Built, Scope } from "../scope.ts";
 import { type CapacityEntry, CLUSTER, groupKey, providerText, withProviderNames } from "./capacity.ts";
 import { providersInUse } from "./describe.ts";
+import { CLUSTER_CAPACITY } from "./look-ups.ts";
 import type { ClusterSpec } from "./schema.ts";
-import { CLUSTER_CAPACITY } from "./types.ts";
 
 function insights({ containerInsights }: ClusterSpec, scope: Scope): { name: string; value: string }[] | undefined {
   // The provider keeps a setting that is left out, so one that the spec once had is turned off by name.

@@ -1,7 +1,7 @@
+import type { Path, Problem, Siblings } from "../../spec/kind-schema.ts";
 import { referencesIn } from "../../spec/references.ts";
+import { tagProblems } from "../../spec/tags.ts";
 import { reject } from "../common/problems.ts";
-import { tagProblems } from "../common/tags.ts";
-import type { Path, Problem, Siblings } from "../kind.ts";
 import { type CapacityEntry, clustersUsing, groupKey, providerText } from "./capacity.ts";
 import { type CapacityStrategy, isFargateProvider, isOpen } from "./fields.ts";
 import type { ClusterSpec } from "./schema.ts";

@@ -1,9 +1,9 @@
 import type { ClusterArgs } from "@pulumi/aws/ecs/cluster.js";
 import type { ecs } from "@pulumi/aws/types/input.js";
 import * as z from "zod";
+import type { KindSchema } from "../../spec/kind-schema.ts";
 import { objectFor } from "../common/args.ts";
 import { tags } from "../common/tags.ts";
-import type { KindSchema } from "../kind.ts";
 import { capacityStrategy, ecsName } from "./fields.ts";
 import { clusterRules } from "./rules.ts";
 

@@ -1,7 +1,7 @@
-import type { Scope } from "../../program/scope.ts";
 import { nameIn } from "../ecs-cluster/fields.ts";
+import type { Scope } from "../scope.ts";
+import { SERVICE } from "./look-ups.ts";
 import type { ServiceSpec } from "./schema.ts";
-import { SERVICE } from "./types.ts";
 
 /** The inputs that only a new service can change, and what they mean for the one in the state. */
 export interface ServiceNaming {

@@ -1,17 +1,17 @@
 import { Service } from "@pulumi/aws/ecs/service.js";
 import * as pulumi from "@pulumi/pulumi";
-import type { Built, Prior, Scope } from "../../program/scope.ts";
 import { describeService } from "../ecs-cluster/describe.ts";
 import { nameIn } from "../ecs-cluster/fields.ts";
+import type { Built, Prior, Scope } from "../scope.ts";
 import type { ServiceCheck } from "./check.ts";
 import { isRolledOutByEcs } from "./launch.ts";
+import { SCALING_TARGET, SERVICE } from "./look-ups.ts";
 import { nameService } from "./name.ts";
 import { addScaling, SCALING_PART } from "./scaling.ts";
 import type { ServiceSpec } from "./schema.ts";
 import { type Before, type Settings, settingsOf } from "./settings.ts";
 import { findLaunch, networkOf, strategyOf, taskOf } from "./surroundings.ts";
-import { SCALING_TARGET, SERVICE } from "./types.ts";
-import { checkOf, desiredCountOf, ownedElsewhere, type Pass, restartInputs } from "./update.ts";
+import { checkOf, desiredCountOf, ownedElsewhere, restartInputs, type UpdateContext } from "./update.ts";
 
 async function withLive({ inputs, outputs }: Prior, scope: Scope): Promise<Before> {
   return { inputs, outputs, live: await describeService(scope.aws, String(outputs.cluster), String(outputs.name)) };
@@ -25,7 +25,7 @@ export async function ecsServiceResources(spec: ServiceSpec, scope: Scope): Prom
   const before = inPlace ? stored : undefined;
   const { force, startedAt, rollingBack } = scope;
   const wasAutoScaled = scope.prior(SCALING_TARGET, { part: SCALING_PART }) !== undefined;
-  const pass: Pass = { before, force, startedAt, rollingBack, wasAutoScaled };
+  const update: UpdateContext = { before, force, startedAt, rollingBack, wasAutoScaled };
   if (force && !isRolledOutByEcs(spec)) scope.note(`${scope.name} was not restarted, as ECS does not roll it out.`);
 
   const launch = await findLaunch(spec, cluster, before?.live, scope);
@@ -45,8 +45,8 @@ export async function ecsServiceResources(spec: ServiceSpec, scope: Scope): Prom
   const settings = pulumi.output(made).apply((values): Settings => ({ ...known, ...values }));
 
   // Where no restart is in question these stay plain, so that a plan does not list them as unknown.
-  const mayRestart = before?.inputs.forceNewDeployment || restartInputs(spec, known, pass).forceNewDeployment;
-  const restart = mayRestart ? settings.apply((values) => restartInputs(spec, values, pass)) : undefined;
+  const mayRestart = before?.inputs.forceNewDeployment || restartInputs(spec, known, update).forceNewDeployment;
+  const restart = mayRestart ? settings.apply((values) => restartInputs(spec, values, update)) : undefined;
   const service = scope.add(
     Service,
     { ...known, ...inputs, ...made, forceNewDeployment: restart?.forceNewDeployment, triggers: restart?.triggers },
@@ -63,7 +63,7 @@ export async function ecsServiceResources(spec: ServiceSpec, scope: Scope): Prom
       taskDefinitionArn: task.arn,
       securityGroupIds: made.networkConfiguration?.securityGroups ?? [],
     },
-    check: settings.apply((values) => checkOf(spec, values, pass, { cluster, service: name })),
+    check: settings.apply((values) => checkOf(spec, values, update, { cluster, service: name })),
     unchecked: !spec.waitForSteadyState,
   };
 }

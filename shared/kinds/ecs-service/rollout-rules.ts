@@ -1,7 +1,7 @@
 import { isJSON } from "es-toolkit";
+import type { Problem } from "../../spec/kind-schema.ts";
 import { reject } from "../common/problems.ts";
 import { isOpen } from "../ecs-cluster/fields.ts";
-import type { Problem } from "../kind.ts";
 import { isRolledOutByEcs, startingCount } from "./launch.ts";
 import type { ServiceSpec } from "./schema.ts";
 

@@ -1,10 +1,10 @@
 import { Policy } from "@pulumi/aws/appautoscaling/policy.js";
 import { Target } from "@pulumi/aws/appautoscaling/target.js";
 import type * as pulumi from "@pulumi/pulumi";
-import type { Scope } from "../../program/scope.ts";
 import { ecsTagMap } from "../ecs-cluster/fields.ts";
+import type { Scope } from "../scope.ts";
+import { DIMENSION } from "./look-ups.ts";
 import type { ServiceSpec } from "./schema.ts";
-import { DIMENSION } from "./types.ts";
 
 export const SCALING_PART = "scaling";
 

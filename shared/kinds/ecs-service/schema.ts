@@ -1,6 +1,7 @@
 import type { ServiceArgs } from "@pulumi/aws/ecs/service.js";
 import type { ecs } from "@pulumi/aws/types/input.js";
 import * as z from "zod";
+import type { External, KindSchema } from "../../spec/kind-schema.ts";
 import { objectFor } from "../common/args.ts";
 import { capacityStrategy, clusterReference, ecsName, ecsTags } from "../ecs-cluster/fields.ts";
 import { textMap } from "../ecs-task-definition/container-schema.ts";
@@ -8,7 +9,6 @@ import { taskDefinitionFields } from "../ecs-task-definition/definition-schema.t
 import { taskExternals } from "../ecs-task-definition/rules.ts";
 import { TASK_ATTRIBUTES } from "../ecs-task-definition/schema.ts";
 import { toggle } from "../ecs-task-definition/volume-schema.ts";
-import type { External, KindSchema } from "../kind.ts";
 import { alarms, autoScaling, deploymentCircuitBreaker, deploymentConfiguration } from "./rollout-schema.ts";
 import { serviceRules } from "./rules.ts";
 import { arn, loadBalancer, serviceConnect, serviceRegistry, vpcLatticeConfiguration } from "./traffic-schema.ts";

@@ -1,7 +1,6 @@
 import { DescribeTaskDefinitionCommand, ECSClient, type Service, type TaskDefinition } from "@aws-sdk/client-ecs";
 import type * as pulumi from "@pulumi/pulumi";
 import { LandfallError } from "../../errors.ts";
-import type { Scope } from "../../program/scope.ts";
 import { isUnknown, UNKNOWN } from "../../spec/unknown.ts";
 import { placeIn } from "../common/default-vpc.ts";
 import { withProviderNames } from "../ecs-cluster/capacity.ts";
@@ -9,11 +8,13 @@ import { describeCluster } from "../ecs-cluster/describe.ts";
 import { nameIn } from "../ecs-cluster/fields.ts";
 import type { ClusterSpec } from "../ecs-cluster/schema.ts";
 import type { TaskDefinitionSpec } from "../ecs-task-definition/definition-schema.ts";
+import { launchOf, launchTypeOf, sibling } from "../ecs-task-definition/launch.ts";
 import { addTask, type MadeTask } from "../ecs-task-definition/resources.ts";
 import { type Launch, readTask } from "../ecs-task-definition/task.ts";
 import type { Inputs } from "../resource-type.ts";
+import type { Scope } from "../scope.ts";
 import { addClosedGroup } from "../security-group/resources.ts";
-import { launchOf, launchTypeOf, sibling, writtenService } from "./launch.ts";
+import { writtenService } from "./launch.ts";
 import type { ServiceSpec } from "./schema.ts";
 import type { Settings } from "./settings.ts";
 

@@ -1,8 +1,8 @@
+import type { Path, Problem, Siblings } from "../../spec/kind-schema.ts";
 import { reject } from "../common/problems.ts";
 import { isOpen } from "../ecs-cluster/fields.ts";
 import { unknownName } from "../ecs-task-definition/rules.ts";
 import type { Task } from "../ecs-task-definition/task.ts";
-import type { Path, Problem, Siblings } from "../kind.ts";
 import { writtenService } from "./launch.ts";
 import type { ServiceSpec } from "./schema.ts";
 

@@ -1,13 +1,13 @@
 import { clamp, isPlainObject, mapValues, omit, pickBy } from "es-toolkit";
 import { digest } from "../../digest.ts";
-import type { Scope } from "../../program/scope.ts";
+import type { Scope } from "../scope.ts";
 import type { ServiceCheck } from "./check.ts";
 import { primaryOf, timeOf } from "./identity.ts";
 import { isRolledOutByEcs, startingCount } from "./launch.ts";
 import type { ServiceSpec } from "./schema.ts";
 import type { Before, Settings } from "./settings.ts";
 
-export interface Pass extends Pick<Scope, "force" | "startedAt" | "rollingBack"> {
+export interface UpdateContext extends Pick<Scope, "force" | "startedAt" | "rollingBack"> {
   before: Before | undefined;
   /** The state has a scalable target for the service. */
   wasAutoScaled: boolean;
@@ -18,15 +18,16 @@ const READ_BACK = ["networkConfiguration", "loadBalancers", "serviceRegistries",
 const FILLED_IN = ["platformVersion", "serviceConnectConfiguration", "volumeConfiguration"] as const;
 
 /** Without what the provider adds or ignores: empty values, the engine's notes, and the order of lists. */
-function essence(value: unknown): unknown {
-  if (Array.isArray(value)) return value.length > 0 ? value.map((item) => digest(essence(item), 16)).sort() : undefined;
+function normalise(value: unknown): unknown {
+  if (Array.isArray(value))
+    return value.length > 0 ? value.map((item) => digest(normalise(item), 16)).sort() : undefined;
   if (!isPlainObject(value)) return value || undefined;
-  const kept = pickBy(mapValues(value, essence), (item, key) => item !== undefined && !String(key).startsWith("__"));
+  const kept = pickBy(mapValues(value, normalise), (item, key) => item !== undefined && !String(key).startsWith("__"));
   return Object.keys(kept).length > 0 ? kept : undefined;
 }
 
 function differs(a: unknown, b: unknown): boolean {
-  return digest(essence(a), 16) !== digest(essence(b), 16);
+  return digest(normalise(a), 16) !== digest(normalise(b), 16);
 }
 
 /** The count to give the provider. While autoscaling owns it, it only matters to a new or replacing service. */
@@ -76,13 +77,13 @@ function movesCount(spec: ServiceSpec, { outputs }: Before): boolean {
  * What marks this deployment's restart, while the tasks are still those from before it. A forced redeploy asks for one.
  * So does a rollout that had failed already: ECS starts no more of its tasks, even once the cause is mended.
  */
-function awaitedRestart({ before, force, startedAt }: Pass): string | undefined {
+function awaitedRestart({ before, force, startedAt }: UpdateContext): string | undefined {
   const primary = primaryOf(before?.live);
   if (!primary || timeOf(primary.createdAt) >= timeOf(startedAt)) return undefined;
   return force ?? (primary.rolloutState === "FAILED" ? startedAt : undefined);
 }
 
-function storedTriggers({ before }: Pass): Record<string, string | undefined> {
+function storedTriggers({ before }: UpdateContext): Record<string, string | undefined> {
   return (before?.inputs.triggers ?? {}) as Record<string, string>;
 }
 
@@ -93,57 +94,66 @@ function storedTriggers({ before }: Pass): Record<string, string | undefined> {
 export function restartInputs(
   spec: ServiceSpec,
   settings: Settings,
-  pass: Pass,
+  update: UpdateContext,
 ): Pick<Settings, "forceNewDeployment" | "triggers"> {
   if (!isRolledOutByEcs(spec)) return {};
-  const { before } = pass;
-  const stored = storedTriggers(pass);
-  const current = digest(essence(omit(settings, spec.autoScaling ? ["tags", "desiredCount"] : ["tags"])), 16);
+  const { before } = update;
+  const stored = storedTriggers(update);
+  const current = digest(normalise(omit(settings, spec.autoScaling ? ["tags", "desiredCount"] : ["tags"])), 16);
   const hasDrifted = before && (movesCount(spec, before) || changesTasks(settings, before));
   const stays = before?.inputs.forceNewDeployment && stored.settings === current && !hasDrifted;
-  const awaited = awaitedRestart(pass);
+  const awaited = awaitedRestart(update);
   if (!(spec.forceNewDeployment || awaited || stays || (before && changesStrategy(settings, before)))) return {};
   const restart = awaited ?? stored.restart;
   return { forceNewDeployment: true, triggers: { settings: current, ...(restart && { restart }) } };
 }
 
 /** Whether this pass starts an ECS deployment. */
-function startsDeployment(spec: ServiceSpec, settings: Settings, pass: Pass, before: Before): "yes" | "likely" | "no" {
-  const { triggers } = restartInputs(spec, settings, pass);
+function startsDeployment(
+  spec: ServiceSpec,
+  settings: Settings,
+  update: UpdateContext,
+  before: Before,
+): "yes" | "likely" | "no" {
+  const { triggers } = restartInputs(spec, settings, update);
   const revisions = [before.outputs.taskDefinition, primaryOf(before.live)?.taskDefinition];
-  if (triggers && triggers.restart !== storedTriggers(pass).restart) return "yes";
+  if (triggers && triggers.restart !== storedTriggers(update).restart) return "yes";
   if (!revisions.includes(settings.taskDefinition) || changesStrategy(settings, before)) return "yes";
   return changesTasks(settings, before) || (triggers && differs(triggers, before.inputs.triggers)) ? "likely" : "no";
 }
 
 /** The provider sends a count only if it differs from the state, which does not follow what others set. */
-function countChange(spec: ServiceSpec, pass: Pass, before: Before): Pick<ServiceCheck, "count"> & { set?: number } {
+function countChange(
+  spec: ServiceSpec,
+  update: UpdateContext,
+  before: Before,
+): Pick<ServiceCheck, "count"> & { set?: number } {
   if (spec.schedulingStrategy === "DAEMON") return {};
   if (spec.autoScaling) return { count: { min: spec.autoScaling.minCapacity, max: spec.autoScaling.maxCapacity } };
   const wanted = startingCount(spec);
   const count = { min: wanted, max: wanted };
   // With no tasks nothing could be verified, so a service that someone scaled to zero returns to the spec too.
-  if (pass.wasAutoScaled || (before.live?.desiredCount === 0 && wanted > 0)) return { count, set: wanted };
+  if (update.wasAutoScaled || (before.live?.desiredCount === 0 && wanted > 0)) return { count, set: wanted };
   return movesCount(spec, before) ? { count } : {};
 }
 
 export function checkOf(
   spec: ServiceSpec,
   settings: Settings,
-  pass: Pass,
+  update: UpdateContext,
   where: Pick<ServiceCheck, "cluster" | "service">,
 ): ServiceCheck {
-  const { before, startedAt } = pass;
+  const { before, startedAt } = update;
   const allowsZero = (spec.autoScaling?.minCapacity ?? spec.desiredCount) === 0;
   const check = { ...where, taskDefinition: settings.taskDefinition, since: startedAt, allowsZero };
   const id = primaryOf(before?.live)?.id;
   if (!before?.live || !id) return { ...check, isNew: !before };
 
-  const starts = startsDeployment(spec, settings, pass, before);
+  const starts = startsDeployment(spec, settings, update, before);
   // If this pass starts nothing, an earlier one of this deployment may have, and what ECS has reported since counts.
-  const past = starts !== "no" || pass.rollingBack ? (before.live.events ?? []) : [];
-  const certain = starts === "yes" || awaitedRestart(pass) !== undefined;
-  const { count, set } = countChange(spec, pass, before);
+  const past = starts !== "no" || update.rollingBack ? (before.live.events ?? []) : [];
+  const certain = starts === "yes" || awaitedRestart(update) !== undefined;
+  const { count, set } = countChange(spec, update, before);
   const hooks = before.live.deploymentConfiguration?.lifecycleHooks;
   const removeHooks = Boolean(hooks?.length) && !spec.deploymentConfiguration?.lifecycleHooks?.length;
   return {

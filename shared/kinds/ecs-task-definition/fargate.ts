@@ -1,7 +1,7 @@
 import { range } from "es-toolkit";
+import type { Problem } from "../../spec/kind-schema.ts";
 import { reject } from "../common/problems.ts";
 import { isOpen } from "../ecs-cluster/fields.ts";
-import type { Problem } from "../kind.ts";
 import type { Task } from "./task.ts";
 
 const gigabytes = (from: number, to: number, step = 1): number[] => range(from, to + 1, step).map((gb) => gb * 1024);

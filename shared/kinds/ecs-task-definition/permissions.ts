@@ -1,5 +1,5 @@
-import { LOG_GROUP_ACTIONS } from "../common/log-group-types.ts";
-import { ROLE_ACTIONS } from "../common/role-types.ts";
+import { LOG_GROUP_ACTIONS } from "../common/log-group-look-ups.ts";
+import { ROLE_ACTIONS } from "../common/role-look-ups.ts";
 import { ECS_TAG_ACTIONS } from "../ecs-cluster/permissions.ts";
 import type { KindPermissions } from "../permissions.ts";
 

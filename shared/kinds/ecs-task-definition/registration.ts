@@ -1,7 +1,7 @@
 import type { TaskDefinitionArgs } from "@pulumi/aws/ecs/taskDefinition.js";
 import { sortBy } from "es-toolkit";
 import { digest } from "../../digest.ts";
-import type { Scope } from "../../program/scope.ts";
+import type { Scope } from "../scope.ts";
 import type { ContainerSpec } from "./container-schema.ts";
 import { type Container, type Launch, pairList, parametersOf, secretList, type Task } from "./task.ts";
 

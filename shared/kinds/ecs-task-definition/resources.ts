@@ -2,13 +2,13 @@ import { LogGroup } from "@pulumi/aws/cloudwatch/logGroup.js";
 import { TaskDefinition, type TaskDefinitionArgs } from "@pulumi/aws/ecs/taskDefinition.js";
 import type * as pulumi from "@pulumi/pulumi";
 import { stringify } from "safe-stable-stringify";
-import type { Built, Scope } from "../../program/scope.ts";
-import { LOG_GROUP } from "../common/log-group-types.ts";
+import { LOG_GROUP } from "../common/log-group-look-ups.ts";
 import { addRole, onceMade } from "../common/role.ts";
-import { launchOfUsers } from "../ecs-service/launch.ts";
+import type { Built, Scope } from "../scope.ts";
 import type { LogConfiguration } from "./container-schema.ts";
 import type { RoleSpec, TaskDefinitionSpec } from "./definition-schema.ts";
 import { executionStatements } from "./execution-policy.ts";
+import { launchOfUsers } from "./launch.ts";
 import { containerDefinition, type LogGroupAddress, registration } from "./registration.ts";
 import { type Launch, readTask, type Task } from "./task.ts";
 

@@ -1,7 +1,7 @@
+import type { External, Path, Problem, Siblings } from "../../spec/kind-schema.ts";
+import { tagProblems } from "../../spec/tags.ts";
 import { reject } from "../common/problems.ts";
-import { tagProblems } from "../common/tags.ts";
 import { isOpen } from "../ecs-cluster/fields.ts";
-import type { External, Path, Problem, Siblings } from "../kind.ts";
 import type { TaskDefinitionSpec } from "./definition-schema.ts";
 import { fargateProblems } from "./fargate.ts";
 import { type Container, pairList, parametersOf, readTask, secretList, type Task } from "./task.ts";

@@ -1,4 +1,4 @@
-import type { Attribute, KindSchema } from "../kind.ts";
+import type { Attribute, KindSchema } from "../../spec/kind-schema.ts";
 import { type TaskDefinitionSpec, taskDefinitionFields } from "./definition-schema.ts";
 import { taskExternals, taskProblems } from "./rules.ts";
 

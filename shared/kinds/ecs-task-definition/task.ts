@@ -1,6 +1,6 @@
 import { omit } from "es-toolkit";
+import type { Path } from "../../spec/kind-schema.ts";
 import { ecsTagMap } from "../ecs-cluster/fields.ts";
-import type { Path } from "../kind.ts";
 import type { ContainerSpec } from "./container-schema.ts";
 import type { Definition, TaskDefinitionSpec } from "./definition-schema.ts";
 

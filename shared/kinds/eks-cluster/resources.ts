@@ -3,7 +3,7 @@ import { OpenIdConnectProvider } from "@pulumi/aws/iam/openIdConnectProvider.js"
 import type { Cluster } from "@pulumi/eks";
 import * as pulumi from "@pulumi/pulumi";
 import pMap from "p-map";
-import type { Built, Scope } from "../../program/scope.ts";
+import type { Built, Scope } from "../scope.ts";
 import { addAccess } from "./build/access.ts";
 import { prepareAddons } from "./build/addons.ts";
 import { addCluster } from "./build/cluster.ts";

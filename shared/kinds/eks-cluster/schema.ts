@@ -1,4 +1,4 @@
-import type { Attribute, KindSchema } from "../kind.ts";
+import type { Attribute, KindSchema } from "../../spec/kind-schema.ts";
 import { clusterFields, type EksClusterSpec } from "./fields/cluster.ts";
 import { clusterProblems } from "./rules/cluster.ts";
 

@@ -1,10 +1,10 @@
 import { set } from "es-toolkit/compat";
 import { LandfallError } from "../../errors.ts";
-import type { Built, Scope } from "../../program/scope.ts";
 import { isUnknown, UNKNOWN } from "../../spec/unknown.ts";
 import { describeService } from "../ecs-cluster/describe.ts";
 import { nameIn } from "../ecs-cluster/fields.ts";
 import type { ServiceCheck } from "../ecs-service/check.ts";
+import type { Built, Scope } from "../scope.ts";
 import { attributesOf } from "./attributes.ts";
 import { EXISTING_ATTRIBUTES, type ExistingServiceSpec } from "./schema.ts";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import type { Attribute, KindSchema } from "../../spec/kind-schema.ts";
 import { clusterReference } from "../ecs-cluster/fields.ts";
-import type { Attribute, KindSchema } from "../kind.ts";
 
 const fields = z.strictObject({
   cluster: clusterReference,

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { pick } from "es-toolkit";
-import type { Built, Scope } from "../../program/scope.ts";
 import { isUnknown, UNKNOWN } from "../../spec/unknown.ts";
+import type { Built, Scope } from "../scope.ts";
 import { readApiKey } from "./api-key.ts";
 import type { HarnessOrchestratorSpec } from "./fields.ts";
 import { Orchestrator, OrchestratorConfig, type OrchestratorConfigArgs, Provider } from "./sdk.ts";

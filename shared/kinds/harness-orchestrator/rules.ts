@@ -1,7 +1,7 @@
 import { attempt, uniq } from "es-toolkit";
+import type { Problem } from "../../spec/kind-schema.ts";
 import { exclusive, forbid, under } from "../common/field-rules.ts";
 import { isLiteral, reject, warn } from "../common/problems.ts";
-import type { Problem } from "../kind.ts";
 import { cronFault } from "./cron.ts";
 import type { HarnessOrchestratorSpec } from "./fields.ts";
 import type { WindowDetails } from "./sdk.ts";

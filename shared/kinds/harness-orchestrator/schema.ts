@@ -1,4 +1,4 @@
-import type { KindSchema } from "../kind.ts";
+import type { KindSchema } from "../../spec/kind-schema.ts";
 import { type HarnessOrchestratorSpec, orchestratorFields } from "./fields.ts";
 import { orchestratorProblems } from "./rules.ts";
 

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
+import { ORCHESTRATOR, ORCHESTRATOR_CONFIG } from "./look-ups.ts";
 import { HARNESS_PLUGIN } from "./plugin.ts";
-import { ORCHESTRATOR, ORCHESTRATOR_CONFIG } from "./types.ts";
 
 // The three classes that Landfall needs of `@pulumi/harness`, under the same tokens. That package could take their
 // place with no change to any stack's state.

@@ -3,14 +3,14 @@ import { LoadBalancer } from "@pulumi/aws/lb/loadBalancer.js";
 import { TargetGroup } from "@pulumi/aws/lb/targetGroup.js";
 import type { lb } from "@pulumi/aws/types/input.js";
 import { mapValues } from "es-toolkit";
-import type { Built, Scope } from "../../program/scope.ts";
 import { placeIn } from "../common/default-vpc.ts";
 import { onceMade } from "../common/role.ts";
+import type { Built, Scope } from "../scope.ts";
 import { addClosedGroup } from "../security-group/resources.ts";
 import { isSecure, listenerEndpoint, targetEndpoint, usualPort } from "./endpoints.ts";
 import type { BalancerCheck } from "./health.ts";
+import { LOAD_BALANCER } from "./look-ups.ts";
 import type { ListenerSpec, LoadBalancerSpec } from "./schema.ts";
-import { LOAD_BALANCER } from "./types.ts";
 
 /** AWS's own default still offers TLS 1.0. */
 const SSL_POLICY = "ELBSecurityPolicy-TLS13-1-2-2021-06";

@@ -1,6 +1,6 @@
+import type { Path, Problem, Siblings } from "../../spec/kind-schema.ts";
+import { tagProblems } from "../../spec/tags.ts";
 import { isLiteral, nameProblems, reject, repeats, warn } from "../common/problems.ts";
-import { tagProblems } from "../common/tags.ts";
-import type { Path, Problem, Siblings } from "../kind.ts";
 import { type BalancerType, isSecure, listenerEndpoint, PROTOCOLS_OF } from "./endpoints.ts";
 import type { ListenerSpec, LoadBalancerSpec } from "./schema.ts";
 import type { Protocol, TargetGroupSpec } from "./target-group-schema.ts";

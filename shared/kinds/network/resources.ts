@@ -9,12 +9,12 @@ import { Subnet } from "@pulumi/aws/ec2/subnet.js";
 import { Vpc } from "@pulumi/aws/ec2/vpc.js";
 import * as pulumi from "@pulumi/pulumi";
 import { range } from "es-toolkit";
-import type { Built, Scope } from "../../program/scope.ts";
 import { onceMade } from "../common/role.ts";
+import type { Built, Scope } from "../scope.ts";
 import type { NetworkCheck } from "./health.ts";
 import { chooseZones, subnetBlock, type Tier } from "./layout.ts";
+import { SUBNET } from "./look-ups.ts";
 import type { NetworkSpec } from "./schema.ts";
-import { SUBNET } from "./types.ts";
 
 const TIERS: Tier[] = ["public", "private"];
 /** A tag's value has at most 256 characters, and the part's role must fit after this many. */

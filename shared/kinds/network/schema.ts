@@ -1,9 +1,10 @@
 import type { VpcArgs } from "@pulumi/aws/ec2/vpc.js";
 import * as z from "zod";
+import type { KindSchema } from "../../spec/kind-schema.ts";
+import { tagProblems } from "../../spec/tags.ts";
 import { objectFor } from "../common/args.ts";
 import { parseCidr } from "../common/cidr.ts";
-import { tagProblems, tags } from "../common/tags.ts";
-import type { KindSchema } from "../kind.ts";
+import { tags } from "../common/tags.ts";
 import { MOST_ZONES } from "./layout.ts";
 
 const cidrBlock = z

@@ -1,4 +1,4 @@
-import type { KindResources } from "../../program/scope.ts";
+import type { KindResources } from "../scope.ts";
 import type { KindName, SpecOf } from "./schemas.ts";
 
 /** Loaded on demand, so that a stack pays only for the Pulumi modules of the kinds that it uses. */

@@ -1,3 +1,6 @@
+import type { KindSchema } from "../../spec/kind-schema.ts";
+import { readSpecWith } from "../../spec/read.ts";
+import type { ReadResult } from "../../spec/spec.ts";
 import { groupSchema } from "../auto-scaling-group/schema.ts";
 import { ecsClusterSchema } from "../ecs-cluster/schema.ts";
 import { ecsServiceSchema } from "../ecs-service/schema.ts";
@@ -5,7 +8,6 @@ import { ecsTaskDefinitionSchema } from "../ecs-task-definition/schema.ts";
 import { eksClusterSchema } from "../eks-cluster/schema.ts";
 import { existingEcsServiceSchema } from "../existing-ecs-service/schema.ts";
 import { harnessOrchestratorSchema } from "../harness-orchestrator/schema.ts";
-import type { KindSchema } from "../kind.ts";
 import { loadBalancerSchema } from "../load-balancer/schema.ts";
 import { networkSchema } from "../network/schema.ts";
 import { securityGroupSchema } from "../security-group/schema.ts";
@@ -26,6 +28,9 @@ export const SCHEMAS = {
 export type KindName = keyof typeof SCHEMAS;
 export type SpecOf<Kind extends KindName> = (typeof SCHEMAS)[Kind] extends KindSchema<infer Spec> ? Spec : never;
 
-export function schemaOf(kind: string): KindSchema | undefined {
-  return Object.hasOwn(SCHEMAS, kind) ? SCHEMAS[kind as KindName] : undefined;
+const BY_NAME = new Map<string, KindSchema>(Object.entries(SCHEMAS));
+
+/** Reads a spec that may use every kind. */
+export function readSpec(bytes: Uint8Array): ReadResult {
+  return readSpecWith(BY_NAME, bytes);
 }

@@ -3,12 +3,12 @@ import { SecurityGroupEgressRule } from "@pulumi/aws/vpc/securityGroupEgressRule
 import { SecurityGroupIngressRule } from "@pulumi/aws/vpc/securityGroupIngressRule.js";
 import type * as pulumi from "@pulumi/pulumi";
 import { compact } from "es-toolkit";
-import type { AddOptions, Built, Scope } from "../../program/scope.ts";
 import { defaultVpc } from "../common/default-vpc.ts";
 import { onceMade } from "../common/role.ts";
+import type { AddOptions, Built, Scope } from "../scope.ts";
+import { describeRules, SECURITY_GROUP } from "./look-ups.ts";
 import { permitsOf, SELF } from "./permits.ts";
 import type { Rule, SecurityGroupSpec } from "./schema.ts";
-import { describeRules, SECURITY_GROUP } from "./types.ts";
 
 const ALL_OUTBOUND: Rule[] = [{ protocol: "all", cidrBlocks: ["0.0.0.0/0"] }];
 const RULE_CLASSES = { ingress: SecurityGroupIngressRule, egress: SecurityGroupEgressRule };

@@ -1,11 +1,12 @@
 import type { SecurityGroupArgs } from "@pulumi/aws/ec2/securityGroup.js";
 import type { ec2 } from "@pulumi/aws/types/input.js";
 import * as z from "zod";
+import type { KindSchema, Path, Problem } from "../../spec/kind-schema.ts";
+import { tagProblems } from "../../spec/tags.ts";
 import { objectFor } from "../common/args.ts";
 import { parseCidr } from "../common/cidr.ts";
 import { reject } from "../common/problems.ts";
-import { tagProblems, tags } from "../common/tags.ts";
-import type { KindSchema, Path, Problem } from "../kind.ts";
+import { tags } from "../common/tags.ts";
 import { hasPorts, isIcmp } from "./protocols.ts";
 
 const PROTOCOL = /^(tcp|udp|icmp|icmpv6|all|-1|[1-9]?\d|1\d\d|2[0-4]\d|25[0-5])$/i;

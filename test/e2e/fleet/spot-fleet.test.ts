@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { members } from "../../../shared/kinds/auto-scaling-group/check.ts";
 import { describeGroups } from "../../../shared/kinds/auto-scaling-group/observe.ts";
-import { describeRules } from "../../../shared/kinds/security-group/types.ts";
+import { describeRules } from "../../../shared/kinds/security-group/look-ups.ts";
 import { packagePath } from "../../../shared/paths.ts";
 import { aws, calls } from "../../support/cloud.ts";
 import { inject } from "../../support/faults.ts";

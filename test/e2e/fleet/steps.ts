@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { TYPES } from "../../../shared/kinds/registry/types.ts";
-import { entriesOf, isManaged, logicalNameOf, readCheckpoint } from "../../../shared/state/checkpoint.ts";
+import { TYPES } from "../../../shared/kinds/registry/resource-types.ts";
+import { entriesOf, isManaged, logicalNameOf, readCheckpoint } from "../../../shared/store/checkpoint.ts";
 import { aws } from "../../support/cloud.ts";
 import { requestRedeploy, store } from "../../support/services.ts";
 import type { TestStack } from "../../support/stack.ts";

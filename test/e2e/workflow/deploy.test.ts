@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { readRecord } from "../../../shared/deployment/history.ts";
-import { stateKeys } from "../../../shared/deployment/keys.ts";
 import { packagePath } from "../../../shared/paths.ts";
 import { MAX_SPEC_BYTES } from "../../../shared/spec/limits.ts";
-import { entriesOf, readCheckpoint } from "../../../shared/state/checkpoint.ts";
+import { entriesOf, readCheckpoint } from "../../../shared/store/checkpoint.ts";
+import { readRecord } from "../../../shared/store/history.ts";
+import { stateKeys } from "../../../shared/store/keys.ts";
 import { calls } from "../../support/cloud.ts";
 import { ended, pathOf } from "../../support/executions.ts";
 import { describeService, runningImage, store, taskDefinitionOf } from "../../support/services.ts";

@@ -1,6 +1,6 @@
 import { CreateClusterCommand, DescribeClustersCommand, ECSClient } from "@aws-sdk/client-ecs";
 import { expect, test } from "vitest";
-import { entriesOf, isManaged, readCheckpoint } from "../../../shared/state/checkpoint.ts";
+import { entriesOf, isManaged, readCheckpoint } from "../../../shared/store/checkpoint.ts";
 import { aws, calls } from "../../support/cloud.ts";
 import { pathOf } from "../../support/executions.ts";
 import { describeService, runningImage, service, specOf, store } from "../../support/services.ts";

@@ -1,6 +1,6 @@
 import { RedriveExecutionCommand, SFNClient, StopExecutionCommand } from "@aws-sdk/client-sfn";
 import { expect, test } from "vitest";
-import { readHead } from "../../../shared/deployment/stack-head.ts";
+import { readHead } from "../../../shared/store/stack-head.ts";
 import { aws, invocations, tick } from "../../support/cloud.ts";
 import { ended, statesOf, until } from "../../support/executions.ts";
 import { inject } from "../../support/faults.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { stateKeys } from "../../../shared/deployment/keys.ts";
-import { planResult } from "../../../shared/deployment/plan.ts";
+import { planResult } from "../../../shared/contract/plan.ts";
+import { stateKeys } from "../../../shared/store/keys.ts";
 import { calls } from "../../support/cloud.ts";
 import { until } from "../../support/executions.ts";
 import { service, specOf, store } from "../../support/services.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readEngineLog } from "../../../shared/deployment/history.ts";
+import { readEngineLog } from "../../../shared/store/history.ts";
 import { runCase } from "../../faults/case.ts";
 import { inCloud } from "../../faults/inventory.ts";
 import { calls } from "../../support/cloud.ts";

@@ -2,7 +2,7 @@ import { CreateRepositoryCommand, ECRClient, PutImageCommand } from "@aws-sdk/cl
 import { ECSClient, UpdateServiceCommand } from "@aws-sdk/client-ecs";
 import { PutParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
 import { expect, test } from "vitest";
-import { readHistory } from "../../../shared/deployment/history.ts";
+import { readHistory } from "../../../shared/store/history.ts";
 import { aws, tick } from "../../support/cloud.ts";
 import { historyOf } from "../../support/executions.ts";
 import { describeService, requestRedeploy, runningImage, service, specOf, store } from "../../support/services.ts";

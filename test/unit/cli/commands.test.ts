@@ -10,9 +10,9 @@ import { logs } from "../../../cli/commands/logs.ts";
 import { redeploy } from "../../../cli/commands/redeploy.ts";
 import { rollback } from "../../../cli/commands/rollback.ts";
 import { status } from "../../../cli/commands/status.ts";
-import { stateKeys } from "../../../shared/deployment/keys.ts";
-import { executionName, requestForRedeploy, requestForUpload } from "../../../shared/deployment/request.ts";
-import { readSpec } from "../../../shared/spec/read.ts";
+import { executionName, requestForRedeploy, requestForUpload } from "../../../shared/contract/request.ts";
+import { readSpec } from "../../../shared/kinds/registry/schemas.ts";
+import { stateKeys } from "../../../shared/store/keys.ts";
 import { captured, ENV, fakeInstallation, record } from "./fake-installation.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "landfall-commands-"));

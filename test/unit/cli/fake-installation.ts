@@ -1,9 +1,9 @@
 import { vi } from "vitest";
 import { Installation } from "../../../cli/installation.ts";
 import { connect } from "../../../shared/aws/clients.ts";
-import { stateKeys } from "../../../shared/deployment/keys.ts";
-import { NO_CHANGES } from "../../../shared/deployment/record.ts";
-import { emptyHead } from "../../../shared/deployment/stack-head.ts";
+import { NO_CHANGES } from "../../../shared/contract/record.ts";
+import { stateKeys } from "../../../shared/store/keys.ts";
+import { emptyHead } from "../../../shared/store/stack-head.ts";
 
 export const ENV = {
   LANDFALL_SPEC_BUCKET: "specs",

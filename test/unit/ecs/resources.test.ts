@@ -5,7 +5,7 @@ import { ecsClusterResources } from "../../../shared/kinds/ecs-cluster/resources
 import { ecsServiceResources } from "../../../shared/kinds/ecs-service/resources.ts";
 import { ecsTaskDefinitionResources } from "../../../shared/kinds/ecs-task-definition/resources.ts";
 import { existingEcsServiceResources } from "../../../shared/kinds/existing-ecs-service/resources.ts";
-import { typeOf } from "../../../shared/kinds/registry/types.ts";
+import { typeOf } from "../../../shared/kinds/registry/resource-types.ts";
 import { siblingsOf } from "../../../shared/spec/siblings.ts";
 import { at, declare, fakeAws, read, STARTED, settled } from "../fleet/fakes.ts";
 import { CLUSTER, deployment, NEW, OLD, revision, rollback, service } from "./readings.ts";

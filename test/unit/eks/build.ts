@@ -1,12 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { mapValues } from "es-toolkit";
-import { TYPES } from "../../../shared/kinds/registry/types.ts";
-import { loadKind } from "../../../shared/program/program.ts";
-import { ResourceScope } from "../../../shared/program/resource-scope.ts";
-import { settle } from "../../../shared/program/values.ts";
-import { readSpec } from "../../../shared/spec/read.ts";
+import { loadKind } from "../../../functions/apply/engine/program/program.ts";
+import { ResourceScope } from "../../../functions/apply/engine/program/resource-scope.ts";
+import { awaitValues } from "../../../functions/apply/engine/program/values.ts";
+import { TYPES } from "../../../shared/kinds/registry/resource-types.ts";
+import { readSpec } from "../../../shared/kinds/registry/schemas.ts";
 import { resolveResource } from "../../../shared/spec/resolve.ts";
-import { keyOf } from "../../../shared/state/checkpoint.ts";
+import { keyOf } from "../../../shared/store/checkpoint.ts";
 import { account, role } from "./account.ts";
 
 export function read(kind, fields) {
@@ -88,7 +88,7 @@ export async function build(kind, fields, { cloud = account(), stored = [], ...p
     }
   }
 
-  const workshop = { declared: new Set(), generatedNames: new Set(), notes: new Set() };
+  const shared = { declared: new Set(), generatedNames: new Set(), notes: new Set() };
   const scope = new Scope(
     "it",
     new Map(),
@@ -105,14 +105,14 @@ export async function build(kind, fields, { cloud = account(), stored = [], ...p
       rollingBack: false,
       ...pass,
     },
-    workshop,
+    shared,
   );
   const built = await (await loadKind(kind))(resolveResource(result.spec, "it").value, scope);
-  await settle(scope.parts.map(({ urn }) => urn));
+  await awaitValues(scope.parts.map(({ urn }) => urn));
   return {
-    attributes: await settle(built.attributes),
-    check: await settle(built.check),
-    notes: [...workshop.notes],
+    attributes: await awaitValues(built.attributes),
+    check: await awaitValues(built.check),
+    notes: [...shared.notes],
     names: (type) =>
       [...sent.keys()].filter((key) => key.startsWith(`${type} `)).map((key) => key.slice(type.length + 1)),
     sent: (type, name) => sent.get(keyOf(type, name)),
@@ -122,7 +122,7 @@ export async function build(kind, fields, { cloud = account(), stored = [], ...p
       for (const transform of options.get(keyOf(componentType, component)).transforms) {
         child = { ...child, ...(await transform(child)) };
       }
-      return settle(child.props);
+      return awaitValues(child.props);
     },
   };
 }

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { readApiKey } from "../../../shared/kinds/harness-orchestrator/api-key.ts";
 import { cronFault } from "../../../shared/kinds/harness-orchestrator/cron.ts";
 import { orchestratorFields } from "../../../shared/kinds/harness-orchestrator/fields.ts";
-import { ORCHESTRATOR, ORCHESTRATOR_CONFIG } from "../../../shared/kinds/harness-orchestrator/types.ts";
+import { ORCHESTRATOR, ORCHESTRATOR_CONFIG } from "../../../shared/kinds/harness-orchestrator/look-ups.ts";
 import { account } from "./account.ts";
 import { build, complaints } from "./build.ts";
 

@@ -11,7 +11,7 @@ import {
 import { describe, expect, test } from "vitest";
 import { eksClusterHealth } from "../../../shared/kinds/eks-cluster/health.ts";
 import { judgeCluster } from "../../../shared/kinds/eks-cluster/judge.ts";
-import { ADDON, CLUSTER, EKS_TYPES, FARGATE_PROFILE, NODE_GROUP } from "../../../shared/kinds/eks-cluster/types.ts";
+import { ADDON, CLUSTER, EKS_TYPES, FARGATE_PROFILE, NODE_GROUP } from "../../../shared/kinds/eks-cluster/look-ups.ts";
 import { account, role } from "./account.ts";
 
 const START = new Date("2030-01-01T00:00:00Z");

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { GROUP, LAUNCH_TEMPLATE } from "../../../shared/kinds/auto-scaling-group/types.ts";
+import { GROUP, LAUNCH_TEMPLATE } from "../../../shared/kinds/auto-scaling-group/look-ups.ts";
 import { addon, vpcCni } from "../../../shared/kinds/eks-cluster/fields/addons.ts";
 import { clusterFields } from "../../../shared/kinds/eks-cluster/fields/cluster.ts";
 import { managedGroup, selfManagedGroup } from "../../../shared/kinds/eks-cluster/fields/node-groups.ts";
+import { ADDON, FARGATE_PROFILE, NODE_GROUP } from "../../../shared/kinds/eks-cluster/look-ups.ts";
 import { eksClusterSchema } from "../../../shared/kinds/eks-cluster/schema.ts";
-import { ADDON, FARGATE_PROFILE, NODE_GROUP } from "../../../shared/kinds/eks-cluster/types.ts";
 import { role } from "./account.ts";
 import { build } from "./build.ts";
 

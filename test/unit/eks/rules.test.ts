@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { readSpec } from "../../../shared/spec/read.ts";
+import { readSpec } from "../../../shared/kinds/registry/schemas.ts";
 import { role } from "./account.ts";
 import { complaints } from "./build.ts";
 

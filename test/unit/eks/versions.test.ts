@@ -1,7 +1,7 @@
 import { UpdateClusterVersionCommand, UpdateNodegroupVersionCommand } from "@aws-sdk/client-eks";
 import { describe, expect, test } from "vitest";
-import { LAUNCH_TEMPLATE } from "../../../shared/kinds/auto-scaling-group/types.ts";
-import { ADDON, CLUSTER, NODE_GROUP } from "../../../shared/kinds/eks-cluster/types.ts";
+import { LAUNCH_TEMPLATE } from "../../../shared/kinds/auto-scaling-group/look-ups.ts";
+import { ADDON, CLUSTER, NODE_GROUP } from "../../../shared/kinds/eks-cluster/look-ups.ts";
 import { account } from "./account.ts";
 import { build } from "./build.ts";
 

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { readSpec } from "../../../shared/spec/read.ts";
+import { readSpec } from "../../../shared/kinds/registry/schemas.ts";
 import { siblingsOf } from "../../../shared/spec/siblings.ts";
 
 export const STARTED = "2030-01-01T12:00:00.000Z";

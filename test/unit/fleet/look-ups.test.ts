@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { TYPES } from "../../../shared/kinds/registry/types.ts";
+import { TYPES } from "../../../shared/kinds/registry/resource-types.ts";
 import { awsError, fakeAws } from "./fakes.ts";
 
 const tags = { "landfall:install": "main", "landfall:stack": "web", "landfall:resource": "net.nat-0" };

@@ -3,11 +3,11 @@ import * as pulumi from "@pulumi/pulumi";
 import { MockMonitor } from "@pulumi/pulumi/runtime/mocks.js";
 import { mapValues } from "es-toolkit";
 import { vi } from "vitest";
-import { PULUMI_PROJECT, pulumiStackOf } from "../../../shared/deployment/keys.ts";
-import { TYPES } from "../../../shared/kinds/registry/types.ts";
-import { declareResources } from "../../../shared/program/program.ts";
-import { settle } from "../../../shared/program/values.ts";
-import { Guard } from "../../../shared/state/guard.ts";
+import { declareResources } from "../../../functions/apply/engine/program/program.ts";
+import { awaitValues } from "../../../functions/apply/engine/program/values.ts";
+import { Guard } from "../../../functions/apply/engine/state/guard.ts";
+import { TYPES } from "../../../shared/kinds/registry/resource-types.ts";
+import { PULUMI_PROJECT, pulumiStackOf } from "../../../shared/store/keys.ts";
 import { fakeAws, STARTED } from "../fleet/fakes.ts";
 
 // Names are hashed from other resources' ids, so a change to any of these made-up answers changes the snapshot.
@@ -94,7 +94,7 @@ const COMPONENTS = {
 async function transformed([type, name, props], transforms) {
   let child = { custom: true, type, name, props, opts: {} };
   for (const transform of transforms) child = { ...child, ...(await transform(child)) };
-  return { type, name, inputs: await settle(child.props) };
+  return { type, name, inputs: await awaitValues(child.props) };
 }
 
 /** Runs the whole program for a new stack under Pulumi's mocks, and returns each resource with its URN and inputs. */

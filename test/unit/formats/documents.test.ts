@@ -1,21 +1,21 @@
 import { S3Client } from "@aws-sdk/client-s3";
 import { describe, expect, test } from "vitest";
-import { readDoubts } from "../../../functions/apply/engine/doubts.ts";
-import { openDeployment } from "../../../shared/deployment/executions.ts";
-import { readHistory } from "../../../shared/deployment/history.ts";
-import { stateKeys } from "../../../shared/deployment/keys.ts";
-import { planResult } from "../../../shared/deployment/plan.ts";
-import { deploymentRecord } from "../../../shared/deployment/record.ts";
-import { applied, release } from "../../../shared/deployment/release.ts";
-import { executionName } from "../../../shared/deployment/request.ts";
-import { engineMayRun, holdsLease, readHead, stackHead } from "../../../shared/deployment/stack-head.ts";
-import { Store } from "../../../shared/deployment/store.ts";
-import { subscribersOf } from "../../../shared/deployment/subscriptions.ts";
+import { readFailedCreates } from "../../../functions/apply/engine/failed-creates.ts";
+import { inventoryOf } from "../../../functions/apply/engine/state/edits.ts";
+import { Guard } from "../../../functions/apply/engine/state/guard.ts";
+import { openDeployment } from "../../../functions/common/executions.ts";
+import { planResult } from "../../../shared/contract/plan.ts";
+import { deploymentRecord } from "../../../shared/contract/record.ts";
+import { executionName } from "../../../shared/contract/request.ts";
 import { judgeService } from "../../../shared/kinds/ecs-service/judge.ts";
-import { TYPES } from "../../../shared/kinds/registry/types.ts";
-import { entriesOf, isManaged, readCheckpoint } from "../../../shared/state/checkpoint.ts";
-import { inventoryOf } from "../../../shared/state/edits.ts";
-import { Guard } from "../../../shared/state/guard.ts";
+import { TYPES } from "../../../shared/kinds/registry/resource-types.ts";
+import { entriesOf, isManaged, readCheckpoint } from "../../../shared/store/checkpoint.ts";
+import { readHistory } from "../../../shared/store/history.ts";
+import { stateKeys } from "../../../shared/store/keys.ts";
+import { applied, release } from "../../../shared/store/release.ts";
+import { engineMayRun, holdsLease, readHead, stackHead } from "../../../shared/store/stack-head.ts";
+import { Store } from "../../../shared/store/store.ts";
+import { subscribersOf } from "../../../shared/store/subscriptions.ts";
 import { awsError, fakeAws } from "../fleet/fakes.ts";
 import { specOf } from "../spec/reading.ts";
 import { bucketAt, FORMATS } from "./stored.ts";
@@ -45,7 +45,10 @@ const READERS = [
   [/^releases\/|^plans\/.*\/_/, through(release)],
   [/^plans\//, through(planResult)],
   [/^open\//, through(openDeployment)],
-  [/^doubts\//, async (store, _, stack) => ({ version: 1, creates: await readDoubts({ store, job: { stack } }) })],
+  [
+    /^doubts\//,
+    async (store, _, stack) => ({ version: 1, creates: await readFailedCreates({ store, job: { stack } }) }),
+  ],
   [/^\.pulumi\/stacks\//, (store, _, stack) => readCheckpoint(store, stack)],
 ];
 

@@ -1,6 +1,6 @@
 import { runSimulation } from "@cloud-copilot/iam-simulate";
 import { describe, expect, test } from "vitest";
-import type { Statement } from "../../../functions/access.ts";
+import type { Statement } from "../../../functions/common/access.ts";
 import { FUNCTIONS, layoutOf } from "../../../infra/layout.ts";
 import { boundaryStatements } from "../../../infra/policies/boundary.ts";
 import { documentOf, pack } from "../../../infra/policies/document.ts";

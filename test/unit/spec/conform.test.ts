@@ -6,13 +6,13 @@ import { parse } from "../../../shared/spec/parse.ts";
 const TYPES = { count: "number", arn: "string", ids: "list", settings: "object" };
 
 function conformed(schema, yaml) {
-  const { data, issues } = conform(
+  const { data, problems } = conform(
     parse(`x: ${yaml}`).tree,
     z.strictObject({ x: schema }),
     [],
     ({ attribute }) => TYPES[attribute],
   );
-  return issues.length > 0 ? issues.map(({ message }) => message) : data;
+  return problems.length > 0 ? problems.map(({ message }) => message) : data;
 }
 
 const textOrNumber = z.union([z.number(), z.string()]);

@@ -1,6 +1,6 @@
 import { globSync, readFileSync } from "node:fs";
+import { readSpec } from "../../../shared/kinds/registry/schemas.ts";
 import { packagePath } from "../../../shared/paths.ts";
-import { readSpec } from "../../../shared/spec/read.ts";
 
 export const read = (source) => readSpec(Buffer.from(source));
 

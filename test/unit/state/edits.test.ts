@@ -1,9 +1,9 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { adopt, applyGuard, inDependencyOrder, restore } from "../../../shared/state/edits.ts";
-import { Guard } from "../../../shared/state/guard.ts";
-import { physicalName } from "../../../shared/state/names.ts";
-import { investigate } from "../../../shared/state/recovery.ts";
+import { adopt, applyGuard, inDependencyOrder, restore } from "../../../functions/apply/engine/state/edits.ts";
+import { Guard } from "../../../functions/apply/engine/state/guard.ts";
+import { investigate } from "../../../functions/apply/engine/state/recovery.ts";
+import { physicalName } from "../../../shared/kinds/names.ts";
 
 const urnOf = (name) => `urn:pulumi:s::landfall::t::${name}`;
 const entry = (name, id, fields = {}) => ({ urn: urnOf(name), type: "t", custom: true, id, ...fields });

@@ -1,7 +1,7 @@
 import validate from "asl-validator";
 import { expect, test } from "vitest";
-import * as pace from "../../../shared/deployment/pace.ts";
 import { definition } from "../../../statemachine/definition.ts";
+import * as pace from "../../../statemachine/pace.ts";
 import { EXECUTION_TIMEOUT_SECONDS } from "../../../statemachine/steps.ts";
 
 const names = ["validate", "lease", "apply", "health", "publish"];

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { CODES } from "../../../shared/deployment/codes.ts";
+import { CODES } from "../../../shared/contract/codes.ts";
 import { packagePath } from "../../../shared/paths.ts";
 
 test("the operations page says what to do about every code", () => {

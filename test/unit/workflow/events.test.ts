@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { detailOf, putEvent } from "../../../shared/deployment/events.ts";
-import { failureMessage } from "../../../shared/deployment/notify.ts";
+import { failureMessage } from "../../../functions/common/notify.ts";
+import { putEvent } from "../../../shared/aws/put-event.ts";
+import { detailOf } from "../../../shared/contract/events.ts";
 
 const stored = { bucket: "state", key: "records/web/1.json" };
 const record = {

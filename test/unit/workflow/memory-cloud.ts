@@ -1,11 +1,11 @@
+import { markOpen } from "../../../functions/common/executions.ts";
 import { acquire } from "../../../functions/lease/acquire.ts";
 import { publish } from "../../../functions/publish/publish.ts";
 import { validate } from "../../../functions/validate/validate.ts";
-import { markOpen } from "../../../shared/deployment/executions.ts";
-import { stateKeys } from "../../../shared/deployment/keys.ts";
-import { executionName, requestForUpload } from "../../../shared/deployment/request.ts";
-import { end, newRun } from "../../../shared/deployment/run.ts";
-import { readHead, updateHead } from "../../../shared/deployment/stack-head.ts";
+import { executionName, requestForUpload } from "../../../shared/contract/request.ts";
+import { stateKeys } from "../../../shared/store/keys.ts";
+import { readHead, updateHead } from "../../../shared/store/stack-head.ts";
+import { end, newRun } from "../../../statemachine/run.ts";
 import { awsError, ENV, fakeInstallation } from "../cli/fake-installation.ts";
 import { T0 } from "./runs.ts";
 

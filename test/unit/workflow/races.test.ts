@@ -3,7 +3,7 @@ import { acquire } from "../../../functions/lease/acquire.ts";
 import { publish } from "../../../functions/publish/publish.ts";
 import { sweep } from "../../../functions/sweep/sweep.ts";
 import { validate } from "../../../functions/validate/validate.ts";
-import { updateHead } from "../../../shared/deployment/stack-head.ts";
+import { updateHead } from "../../../shared/store/stack-head.ts";
 import { memoryCloud } from "./memory-cloud.ts";
 
 describe("an automatic trigger that is validated while another deployment holds the lease", () => {

@@ -1,9 +1,10 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { requestsFor } from "../../../functions/trigger/route.ts";
-import { meaningOfKey, stateKeys } from "../../../shared/deployment/keys.ts";
-import { executionName, requestForRedeploy, requestForUpload } from "../../../shared/deployment/request.ts";
-import { topics } from "../../../shared/deployment/subscriptions.ts";
+import { executionName, requestForRedeploy, requestForUpload } from "../../../shared/contract/request.ts";
+import { meaningOfKey } from "../../../shared/contract/stack-name.ts";
+import { stateKeys } from "../../../shared/store/keys.ts";
+import { topics } from "../../../shared/store/subscriptions.ts";
 
 describe("a key", () => {
   test.each([

@@ -1,6 +1,6 @@
-import { requestForUpload } from "../../../shared/deployment/request.ts";
-import { newRun } from "../../../shared/deployment/run.ts";
-import { emptyHead } from "../../../shared/deployment/stack-head.ts";
+import { requestForUpload } from "../../../shared/contract/request.ts";
+import { emptyHead } from "../../../shared/store/stack-head.ts";
+import { newRun } from "../../../statemachine/run.ts";
 
 export const T0 = new Date("2026-01-01T00:00:00Z");
 export const at = (seconds) => new Date(T0.getTime() + seconds * 1000);

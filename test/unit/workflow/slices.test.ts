@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { afterSlice } from "../../../functions/apply/after-slice.ts";
-import { complaintOf, resultOfComplaints } from "../../../functions/apply/engine/errors.ts";
-import { MAX_CUTS, MAX_ENGINE_SECONDS, MAX_STALLS } from "../../../shared/deployment/pace.ts";
+import { engineErrorOf, resultOfEngineErrors } from "../../../functions/apply/engine/errors.ts";
+import { MAX_CUTS, MAX_ENGINE_SECONDS, MAX_STALLS } from "../../../statemachine/pace.ts";
 import { at, rollingBack, run } from "./runs.ts";
 
 const slice = (result, fields = {}) => ({ result, touched: false, changes: [], log: "", ...fields });
@@ -77,9 +77,9 @@ test("a deletion that fails leaves the healthy new version in place", () => {
 describe("an error of the engine", () => {
   const urn = "urn:pulumi:web::landfall::aws:ecs/service:Service::web";
   const meaning = (message) =>
-    resultOfComplaints(
+    resultOfEngineErrors(
       new Error("exit 255"),
-      [complaintOf({ diagnosticEvent: { severity: "error", urn, message } })],
+      [engineErrorOf({ diagnosticEvent: { severity: "error", urn, message } })],
       () => "web",
     );
 

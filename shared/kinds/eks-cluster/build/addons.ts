@@ -6,7 +6,7 @@ import { stringify } from "safe-stable-stringify";
 import type { AddonCheck } from "../check.ts";
 import type { Addon } from "../fields/addons.ts";
 import { fargateRunsSystemPods, hasKubeProxy, hasVpcCni, wantsNodes } from "../layout.ts";
-import { ADDON } from "../types.ts";
+import { ADDON } from "../look-ups.ts";
 import { tagChildren } from "./children.ts";
 import { type Choice, chooseAddonVersion } from "./choices.ts";
 import type { Context } from "./context.ts";

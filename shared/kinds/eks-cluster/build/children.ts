@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { pick, uniqBy } from "es-toolkit";
-import type { NameOptions, Scope } from "../../../program/scope.ts";
-import { GROUP } from "../../auto-scaling-group/types.ts";
-import { EKS_TYPES } from "../types.ts";
+import { GROUP } from "../../auto-scaling-group/look-ups.ts";
+import type { NameOptions, Scope } from "../../scope.ts";
+import { EKS_TYPES } from "../look-ups.ts";
 
 // What the plugin has no argument for is set on its children, as they are registered.
 

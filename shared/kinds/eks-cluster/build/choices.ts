@@ -3,8 +3,8 @@ import { GetParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
 import { uniq } from "es-toolkit";
 import { unlessMissing } from "../../../aws/errors.ts";
 import { LandfallError } from "../../../errors.ts";
-import type { Prior, Scope } from "../../../program/scope.ts";
 import { isUnknown, UNKNOWN } from "../../../spec/unknown.ts";
+import type { Prior, Scope } from "../../scope.ts";
 import { type AmiType, imageParameter } from "../images.ts";
 import type { ControlPlane } from "./versions.ts";
 

@@ -2,7 +2,7 @@ import { SecurityGroup } from "@pulumi/aws/ec2/securityGroup.js";
 import { Cluster, type ClusterArgs } from "@pulumi/eks";
 import { pick } from "es-toolkit";
 import { skipsSecurityGroups } from "../layout.ts";
-import { CLUSTER, FARGATE_PROFILE } from "../types.ts";
+import { CLUSTER, FARGATE_PROFILE } from "../look-ups.ts";
 import type { Access } from "./access.ts";
 import type { Addons } from "./addons.ts";
 import { nameChildren, tagChildren, withTransforms } from "./children.ts";

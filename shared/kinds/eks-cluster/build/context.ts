@@ -1,4 +1,4 @@
-import type { Scope } from "../../../program/scope.ts";
+import type { Scope } from "../../scope.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
 import type { Placement } from "./placement.ts";
 import type { ControlPlane } from "./versions.ts";

@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import type { Scope } from "../../../program/scope.ts";
+import type { Scope } from "../../scope.ts";
 
 interface Readable<Resource> {
   get(name: string, id: string, state: undefined, options: pulumi.CustomResourceOptions): Resource;

@@ -1,9 +1,9 @@
 import { EC2Client, paginateDescribeRouteTables } from "@aws-sdk/client-ec2";
 import { partition } from "es-toolkit";
 import { LandfallError } from "../../../errors.ts";
-import type { Scope } from "../../../program/scope.ts";
 import { isUnknown, UNKNOWN } from "../../../spec/unknown.ts";
 import { defaultVpc, vpcOfSubnet } from "../../common/default-vpc.ts";
+import type { Scope } from "../../scope.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
 import type { ControlPlane } from "./versions.ts";
 

@@ -4,7 +4,7 @@ import { type Cluster, NodeGroupV2, type NodeGroupV2Args } from "@pulumi/eks";
 import * as pulumi from "@pulumi/pulumi";
 import { omit } from "es-toolkit";
 import type { GroupCheck } from "../../auto-scaling-group/check.ts";
-import { LAUNCH_TEMPLATE } from "../../auto-scaling-group/types.ts";
+import { LAUNCH_TEMPLATE } from "../../auto-scaling-group/look-ups.ts";
 import type { SelfManagedGroup } from "../fields/node-groups.ts";
 import { type AmiType, amiTypeOf, operatingSystemOf } from "../images.ts";
 import { DEFAULT_INSTANCE_TYPE, DEFAULT_SIZE } from "../layout.ts";

@@ -1,11 +1,11 @@
 import { type Cluster, DescribeClusterVersionsCommand, EKSClient } from "@aws-sdk/client-eks";
 import { upperFirst } from "es-toolkit";
 import { LandfallError } from "../../../errors.ts";
-import type { Scope } from "../../../program/scope.ts";
+import type { Scope } from "../../scope.ts";
 import { describeCluster } from "../describe.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
 import { minorOf } from "../layout.ts";
-import { CLUSTER } from "../types.ts";
+import { CLUSTER } from "../look-ups.ts";
 import { hasFailed, type Updatable, updateStory, updatesSince } from "../updates.ts";
 
 export interface ControlPlane {

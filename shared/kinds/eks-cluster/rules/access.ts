@@ -1,7 +1,7 @@
+import type { Problem, Siblings } from "../../../spec/kind-schema.ts";
+import { tagProblems } from "../../../spec/tags.ts";
 import { exclusive, forbid, under } from "../../common/field-rules.ts";
 import { reject, warn } from "../../common/problems.ts";
-import { tagProblems } from "../../common/tags.ts";
-import type { Problem, Siblings } from "../../kind.ts";
 import type { AccessEntry } from "../fields/access.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
 

@@ -1,7 +1,7 @@
+import type { Problem, Siblings } from "../../../spec/kind-schema.ts";
+import { tagCountProblems, tagProblems } from "../../../spec/tags.ts";
 import { exclusive, forbid, under } from "../../common/field-rules.ts";
 import { reject } from "../../common/problems.ts";
-import { tagCountProblems, tagProblems } from "../../common/tags.ts";
-import type { Problem, Siblings } from "../../kind.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
 import { defaultGroupOf, hasVpcCni, runsSystemPods, SHORT_FIELDS, skipsSecurityGroups } from "../layout.ts";
 import { accessProblems } from "./access.ts";

@@ -1,8 +1,8 @@
 import { BlockList } from "node:net";
+import type { Problem } from "../../../spec/kind-schema.ts";
 import { parseCidr } from "../../common/cidr.ts";
 import { exclusive, forbid } from "../../common/field-rules.ts";
 import { isLiteral, reject, warn } from "../../common/problems.ts";
-import type { Problem } from "../../kind.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
 import { skipsSecurityGroups } from "../layout.ts";
 

@@ -1,7 +1,7 @@
+import type { Problem, Siblings } from "../../../spec/kind-schema.ts";
+import { tagProblems } from "../../../spec/tags.ts";
 import { exclusive, forbid, given, under } from "../../common/field-rules.ts";
 import { isLiteral, reject, warn } from "../../common/problems.ts";
-import { tagProblems } from "../../common/tags.ts";
-import type { Problem, Siblings } from "../../kind.ts";
 import type { EksClusterSpec } from "../fields/cluster.ts";
 import type { ManagedGroup, SelfManagedGroup } from "../fields/node-groups.ts";
 import { amiTypeOf, familyOf, isArm, operatingSystemOf } from "../images.ts";

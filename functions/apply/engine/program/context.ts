@@ -1,0 +1,28 @@
+import type { Aws } from "../../../../shared/aws/clients.ts";
+import type { Owner } from "../../../../shared/kinds/names.ts";
+import type { ResourceTypes } from "../../../../shared/kinds/resource-type.ts";
+import type { Target } from "../../../../shared/settings.ts";
+import type { Spec } from "../../../../shared/spec/spec.ts";
+import type { Entry } from "../../../../shared/store/checkpoint.ts";
+import type { Resolutions } from "../../../../shared/store/release.ts";
+import type { Guard } from "../state/guard.ts";
+
+/** All that one run of the program is given. */
+export interface ProgramContext {
+  spec: Spec;
+  resolutions: Resolutions;
+  owner: Owner;
+  target: Target;
+  aws: Aws;
+  types: ResourceTypes;
+  /** Pulumi's state as the pass begins, by `keyOf`. */
+  stored: ReadonlyMap<string, readonly Entry[]>;
+  guard: Pick<Guard, "protects">;
+  /** The names of the resources in the last good deployment. */
+  established: ReadonlySet<string>;
+  startedAt: string;
+  force: string | undefined;
+  rollingBack: boolean;
+  /** Pulumi reports an error from inside an Output only as text, so the program hands it over here first. */
+  onError(error: unknown): void;
+}

@@ -1,0 +1,45 @@
+import { isEqual } from "es-toolkit";
+import { LandfallError } from "../../../../shared/errors.ts";
+import { identityOf, isOwned } from "../../../../shared/kinds/names.ts";
+import type { Inputs, Naming } from "../../../../shared/kinds/resource-type.ts";
+import { type Entry, isLive, keyOf } from "../../../../shared/store/checkpoint.ts";
+import type { ProgramContext } from "./context.ts";
+import { ReplacedResourceWanted, StillDeleting } from "./signals.ts";
+
+export interface Wanted {
+  token: string;
+  logicalName: string;
+  naming: Naming;
+  /** The name, and the inputs that force replacement. */
+  inputs: Inputs;
+  /** A generated name has a hash of those inputs in it. */
+  generated: boolean;
+}
+
+/** Some creates quietly return a resource that exists, so look first: what this stack did not make is never taken. */
+export async function ensureNameIsFree(
+  { token, logicalName, naming, inputs, generated }: Wanted,
+  { types, stored, aws, owner }: Pick<ProgramContext, "types" | "stored" | "aws" | "owner">,
+): Promise<void> {
+  const find = types[token]?.find;
+  if (typeof find !== "function") return;
+  const name = inputs[naming.field];
+  const namesakes = (stored.get(keyOf(token, logicalName)) ?? []).filter(
+    (entry) => (entry.inputs?.[naming.field] ?? entry.outputs?.[naming.field]) === name,
+  );
+  const isSame = (entry: Entry): boolean =>
+    generated || isEqual(identityOf(naming, entry.inputs ?? {}), identityOf(naming, inputs));
+  if (namesakes.some((entry) => isLive(entry) && isSame(entry))) return;
+
+  const found = await find(inputs, aws, new Set());
+  if (!found) return;
+  if (found.deleting) throw new StillDeleting(String(name));
+  if (!isOwned(found.tags, owner, logicalName)) {
+    const { "landfall:stack": stack, "landfall:resource": resource } = found.tags ?? {};
+    const holder = stack ? `belongs to ${resource} in the stack ${stack}` : "this stack did not make it";
+    const remedy = "give another name, leave the name out, or delete the other first";
+    throw new LandfallError("NameTaken", `${logicalName}: ${name} already exists, and ${holder}; ${remedy}`);
+  }
+  const replaced = namesakes.find((entry) => entry.delete);
+  if (replaced && !namesakes.some(isLive)) throw new ReplacedResourceWanted(replaced);
+}

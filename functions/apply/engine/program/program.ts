@@ -1,0 +1,90 @@
+import { Provider } from "@pulumi/aws/provider.js";
+import { LandfallError } from "../../../../shared/errors.ts";
+import type { StoredCheck } from "../../../../shared/kinds/health.ts";
+import { RESOURCES } from "../../../../shared/kinds/registry/resources.ts";
+import type { KindName } from "../../../../shared/kinds/registry/schemas.ts";
+import type { KindResources } from "../../../../shared/kinds/scope.ts";
+import { readAttribute } from "../../../../shared/spec/attributes.ts";
+import { type Lookup, resolveOutputs, resolveResource } from "../../../../shared/spec/resolve.ts";
+import type { SpecResource } from "../../../../shared/spec/spec.ts";
+import { isUnknown, UNKNOWN } from "../../../../shared/spec/unknown.ts";
+import type { ProgramContext } from "./context.ts";
+import { type BuiltResource, ResourceScope, type SharedScope } from "./resource-scope.ts";
+import { awaitValues, originsOf } from "./values.ts";
+
+export interface Declaration {
+  checks: (StoredCheck & { unchecked?: boolean })[];
+  outputs: Record<string, unknown>;
+  declared: ReadonlySet<string>;
+  notes: string[];
+}
+
+type Done = BuiltResource & { check: Declaration["checks"][number] };
+
+export function loadKind(kind: string): Promise<KindResources> {
+  return RESOURCES[kind as KindName]() as Promise<KindResources>;
+}
+
+function lookupIn(resources: ReadonlyMap<string, BuiltResource>): Lookup {
+  return ({ name, attribute }) => {
+    const attributes = resources.get(name)?.attributes;
+    const value = readAttribute(attributes, attribute);
+    return value === undefined && isUnknown(attributes?.[attribute.split(".")[0] ?? ""]) ? UNKNOWN : value;
+  };
+}
+
+async function build(
+  name: string,
+  { kind }: SpecResource,
+  needs: Map<string, BuiltResource>,
+  context: ProgramContext,
+  shared: SharedScope,
+): Promise<Done> {
+  const { value: spec, problems } = resolveResource(context.spec, name, lookupIn(needs));
+  const problem = problems.find(({ warning }) => !warning);
+  if (problem)
+    throw new LandfallError("InvalidSpec", `${["resources", name, ...problem.path].join(".")}: ${problem.message}`);
+
+  const scope = new ResourceScope(name, needs, context, shared);
+  const built = await (await loadKind(kind))(spec, scope);
+  const [attributes, check, origins] = await Promise.all([
+    awaitValues(built.attributes),
+    awaitValues(built.check),
+    originsOf(built.attributes),
+  ]);
+  // A resource's URN arrives once the engine has finished its step.
+  await awaitValues(scope.parts.map(({ urn }) => urn));
+  return { spec, attributes, origins, parts: scope.parts, check: { name, kind, check, unchecked: built.unchecked } };
+}
+
+/** Declares the spec's resources, each as soon as those that it refers to exist, and returns when all do. */
+export async function declareResources(context: ProgramContext): Promise<Declaration> {
+  const provider = new Provider("aws", {
+    region: context.target.region,
+    assumeRoles: [{ roleArn: context.target.roleArn, sessionName: "landfall" }],
+    skipMetadataApiCheck: true,
+    skipRegionValidation: true,
+  });
+  const shared: SharedScope = { provider, declared: new Set(), generatedNames: new Set(), notes: new Set() };
+
+  const pending = new Map<string, Promise<Done>>();
+  const awaitAll = async (names: Iterable<string>): Promise<Map<string, Done>> =>
+    new Map(await Promise.all([...names].map(async (name) => [name, await pending.get(name)] as [string, Done])));
+  for (const [name, resource] of Object.entries(context.spec.resources)) {
+    const needed = new Set(
+      resource.references.map((reference) => reference.name).filter((other) => pending.has(other)),
+    );
+    pending.set(
+      name,
+      awaitAll(needed).then((needs) => build(name, resource, needs, context, shared)),
+    );
+  }
+  const [resources] = await Promise.all([awaitAll(pending.keys()), awaitValues(provider.urn)]);
+
+  return {
+    checks: [...resources.values()].map(({ check }) => check),
+    outputs: resolveOutputs(context.spec, lookupIn(resources)),
+    declared: shared.declared,
+    notes: [...shared.notes],
+  };
+}

@@ -1,0 +1,62 @@
+import { isRoutinePart, resourceNameOf } from "../../../../shared/kinds/names.ts";
+import type { ResourceTypes } from "../../../../shared/kinds/resource-type.ts";
+import { type Entry, isManaged, keyOf, keyOfEntry, logicalNameOf } from "../../../../shared/store/checkpoint.ts";
+import type { InventoryItem } from "../../../../shared/store/release.ts";
+
+export interface Allowance {
+  /** Resources of the spec that may be deleted or replaced. */
+  names: readonly string[] | "all";
+  /** On the way back to the last good spec: what that consisted of. Anything made since may go. */
+  keeping?: readonly InventoryItem[];
+}
+
+export function isSameResource(entry: Entry, { urn, id, created }: InventoryItem): boolean {
+  return entry.urn === urn && entry.id === id && entry.created === created;
+}
+
+/** Decides what the engine must refuse to delete or replace. A type that nobody has described is guarded. */
+export class Guard {
+  readonly #types: ResourceTypes;
+  readonly #allowance: Allowance;
+  readonly #parents: ReadonlyMap<string, string | undefined>;
+  readonly #madeSince: ReadonlySet<string>;
+
+  constructor(types: ResourceTypes, allowance: Allowance, entries: readonly Entry[]) {
+    const { keeping } = allowance;
+    const isNew = (entry: Entry): boolean =>
+      !entry.delete && keeping?.some((item) => isSameResource(entry, item)) === false;
+    this.#types = types;
+    this.#allowance = allowance;
+    this.#parents = new Map(entries.map(({ urn, parent }) => [urn, parent]));
+    this.#madeSince = new Set(entries.filter(isNew).map(keyOfEntry));
+  }
+
+  protects(type: string, logicalName: string, resource: string): boolean {
+    const { names } = this.#allowance;
+    const allowed = names === "all" || names.includes(resource) || this.#madeSince.has(keyOf(type, logicalName));
+    return this.#isPrecious(type, logicalName) && !allowed;
+  }
+
+  protectsEntry(entry: Entry): boolean {
+    return (
+      isManaged(entry) && !entry.delete && this.protects(entry.type, logicalNameOf(entry.urn), this.resourceOf(entry))
+    );
+  }
+
+  resourceOf(entry: Pick<Entry, "urn" | "parent">): string {
+    return resourceNameOf(entry, this.#parents);
+  }
+
+  /** The spec resources that have something precious among these entries, whatever is allowed this time. */
+  preciousIn(entries: readonly Entry[]): string[] {
+    const parents = new Map(entries.map(({ urn, parent }) => [urn, parent]));
+    const precious = entries.filter(
+      (entry) => isManaged(entry) && this.#isPrecious(entry.type, logicalNameOf(entry.urn)),
+    );
+    return [...new Set(precious.map((entry) => resourceNameOf(entry, parents)))];
+  }
+
+  #isPrecious(type: string, logicalName: string): boolean {
+    return !this.#types[type]?.routine && !isRoutinePart(logicalName);
+  }
+}

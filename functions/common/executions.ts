@@ -1,0 +1,53 @@
+import { DescribeExecutionCommand, SFNClient, StartExecutionCommand } from "@aws-sdk/client-sfn";
+import * as z from "zod";
+import { unlessMissing } from "../../shared/aws/errors.ts";
+import { executionArnOf, executionName, type Request, request } from "../../shared/contract/request.ts";
+import { stateKeys } from "../../shared/store/keys.ts";
+import type { Holder } from "../../shared/store/stack-head.ts";
+import type { Services } from "./services.ts";
+
+/** Stands for a deployment from before its execution starts until its final event is out. The sweep reads these. */
+export const openDeployment = z.object({
+  version: z.literal(1),
+  deploymentId: z.string(),
+  executionArn: z.string(),
+  redrives: z.int(),
+  request,
+  openedAt: z.string(),
+});
+
+export type OpenDeployment = z.infer<typeof openDeployment>;
+
+export async function markOpen({ store, now }: Services, holder: Holder, wanted: Request): Promise<void> {
+  const open: OpenDeployment = { version: 1, ...holder, request: wanted, openedAt: now().toISOString() };
+  await store.write(stateKeys.open(holder.deploymentId), open);
+}
+
+/** Starts the request's execution, unless an earlier delivery did. */
+export async function startExecution(services: Services, wanted: Request): Promise<void> {
+  const { settings, store, aws } = services;
+  const name = executionName(wanted);
+  if (wanted.purpose === "deploy") {
+    if ((await store.readText(stateKeys.record(wanted.stack, name))) !== undefined) return;
+    const executionArn = executionArnOf(settings.stateMachineArn, name);
+    await markOpen(services, { deploymentId: name, executionArn, redrives: 0 }, wanted);
+  }
+  const input = JSON.stringify({ stack: wanted.stack, request: wanted });
+  const start = new StartExecutionCommand({ stateMachineArn: settings.stateMachineArn, name, input });
+  await unlessMissing(aws.client(SFNClient).send(start), "ExecutionAlreadyExists");
+}
+
+export type Fate = "running" | "missing" | "stopped" | "timedOut" | "ended";
+
+/** What has become of a deployment's execution. One that was redriven since belongs to a later deployment. */
+export async function fateOf({ aws }: Services, { executionArn, redrives }: Holder): Promise<Fate> {
+  const describe = new DescribeExecutionCommand({ executionArn });
+  const execution = await unlessMissing(aws.client(SFNClient).send(describe), "ExecutionDoesNotExist");
+  if (!execution) return "missing";
+  const seen = execution.redriveCount ?? 0;
+  // DescribeExecution is eventually consistent: a reading from before our own redrive proves nothing.
+  if (seen < redrives) return "running";
+  if (seen > redrives || execution.status === "ABORTED") return "stopped";
+  if (execution.status === "TIMED_OUT") return "timedOut";
+  return execution.status === "RUNNING" ? "running" : "ended";
+}

@@ -1,0 +1,67 @@
+import { kebabCase } from "es-toolkit";
+import * as z from "zod";
+import { digest } from "../digest.ts";
+import { CODES } from "./codes.ts";
+import { deploymentRecord, type SpecVersion, specVersion } from "./record.ts";
+import { meaningOfKey } from "./stack-name.ts";
+
+/** Why an execution was started. It never holds a spec. */
+export const request = z.object({
+  purpose: z.enum(["deploy", "plan", "driftCheck"]),
+  stack: z.string(),
+  trigger: deploymentRecord.shape.trigger,
+  /** Identifies the upload or event, so that a second delivery of it gets the same execution name. */
+  cause: z.string(),
+  spec: specVersion.optional(),
+  planId: z.string().optional(),
+  /** Set where the event itself shows that the request must be rejected. */
+  refusal: z.object({ code: z.enum(CODES), reason: z.string() }).optional(),
+});
+
+export type Request = z.infer<typeof request>;
+
+/** What an upload to the spec bucket asks for, if anything. */
+export function requestForUpload(spec: SpecVersion): Request | undefined {
+  const meaning = meaningOfKey(spec.key);
+  if (!meaning) return undefined;
+  const upload = { trigger: { type: "upload" }, cause: `${spec.key}?${spec.versionId}`, spec } as const;
+  switch (meaning.type) {
+    case "spec":
+      return { purpose: "deploy", stack: meaning.stack, ...upload };
+    case "plan":
+      return { purpose: "plan", stack: meaning.stack, planId: meaning.planId, ...upload };
+    case "invalid":
+      return {
+        purpose: "deploy",
+        stack: meaning.name,
+        refusal: { code: "InvalidKey", reason: meaning.reason },
+        ...upload,
+      };
+  }
+}
+
+/** What a `Redeploy Requested` event with this id asks for. */
+export function requestForRedeploy(stack: string, force: boolean, eventId: string): Request {
+  return { purpose: "deploy", stack, trigger: { type: "request", ...(force && { force }) }, cause: eventId };
+}
+
+/** The name of the request's execution, which is also the id of its deployment. */
+export function executionName({ purpose, stack, trigger, cause }: Request): string {
+  const readable = stack.replace(/[^A-Za-z0-9_-]+/g, "-").slice(0, 44) || "unnamed";
+  const why = kebabCase(purpose === "deploy" ? trigger.type : purpose);
+  return `${readable}-${why}-${digest([stack, cause], 12)}`;
+}
+
+export function executionArnOf(stateMachineArn: string, name: string): string {
+  return `${stateMachineArn.replace(":stateMachine:", ":execution:")}:${name}`;
+}
+
+/** A redriven execution is a new deployment. */
+export function deploymentIdOf(name: string, redrives: number): string {
+  return redrives === 0 ? name : `${name}-r${redrives}`;
+}
+
+/** Automatic triggers deploy the last good spec, never the current file. */
+export function isAutomatic({ trigger }: Request): boolean {
+  return trigger.type !== "upload" && trigger.type !== "request";
+}

@@ -1,0 +1,38 @@
+import pMap from "p-map";
+import { type DeploymentRecord, deploymentRecord } from "../contract/record.ts";
+import { stateKeys } from "./keys.ts";
+import { type StackHead, stackHead } from "./stack-head.ts";
+import type { Store } from "./store.ts";
+
+const CONCURRENCY = 16;
+
+export function readRecord(store: Store, stack: string, deploymentId: string): Promise<DeploymentRecord | undefined> {
+  return store.read(stateKeys.record(stack, deploymentId), deploymentRecord);
+}
+
+/** A stack's last `limit` deployments, newest first. */
+export async function readHistory(store: Store, stack: string, limit = Infinity): Promise<DeploymentRecord[]> {
+  const listed = await store.list(stateKeys.records(stack), { shallow: true });
+  listed.sort((a, b) => b.modified.getTime() - a.modified.getTime());
+  // A record is written after its deployment starts, so the reading can stop at one written before the oldest kept.
+  let records: DeploymentRecord[] = [];
+  for (let from = 0; from < listed.length; from += CONCURRENCY) {
+    const batch = listed.slice(from, from + CONCURRENCY);
+    const oldestKept = records[limit - 1]?.startedAt;
+    if (oldestKept && batch.every(({ modified }) => modified.getTime() + 1000 < Date.parse(oldestKept))) break;
+    const read = await Promise.all(batch.map(({ key }) => store.require(key, deploymentRecord)));
+    records = [...records, ...read].sort((a, b) => b.startedAt.localeCompare(a.startedAt)).slice(0, limit);
+  }
+  return records;
+}
+
+export async function readAllHeads(store: Store): Promise<StackHead[]> {
+  const listed = await store.list(stateKeys.stacks);
+  return pMap(listed, ({ key }) => store.require(key, stackHead), { concurrency: CONCURRENCY });
+}
+
+/** The engine's output for one deployment, slice after slice. */
+export async function readEngineLog(store: Store, stack: string, deploymentId: string): Promise<string> {
+  const slices = await store.list(stateKeys.logs(stack, deploymentId), { shallow: true });
+  return (await pMap(slices, ({ key }) => store.readText(key), { concurrency: CONCURRENCY })).join("");
+}

@@ -1,0 +1,50 @@
+import * as z from "zod";
+import { specVersion } from "../contract/record.ts";
+
+const resolutions = z.object({
+  /** By import name, the outputs that the spec uses. */
+  imports: z.record(z.string(), z.record(z.string(), z.unknown())),
+  /** By `<type> <id>`. */
+  externals: z.record(z.string(), z.string()),
+});
+
+/**
+ * Exactly what a deployment validated. It keeps the spec's text, which every later release of Landfall must read
+ * anyway, and so a rollback does not depend on the spec bucket.
+ */
+export const release = z.object({
+  version: z.literal(1),
+  spec: specVersion,
+  source: z.string(),
+  resolutions,
+  /** From import name to stack. */
+  imports: z.record(z.string(), z.string()),
+  drift: z.enum(["report", "repair"]).optional(),
+});
+
+const storedCheck = z.object({ name: z.string(), kind: z.string(), check: z.unknown().optional() });
+
+const inventoryItem = z.object({
+  urn: z.string(),
+  id: z.string(),
+  created: z.string().optional(),
+  /** For a revision that outlives its replacement: enough to return to it. */
+  state: z.object({ inputs: z.record(z.string(), z.unknown()), outputs: z.record(z.string(), z.unknown()) }).optional(),
+});
+
+/** What applying a release gave. */
+export const applied = z.object({
+  version: z.literal(1),
+  checks: z.array(storedCheck),
+  outputs: z.record(z.string(), z.unknown()),
+  inventory: z.array(inventoryItem),
+});
+
+export type Release = z.infer<typeof release>;
+export type Resolutions = z.infer<typeof resolutions>;
+export type Applied = z.infer<typeof applied>;
+export type InventoryItem = z.infer<typeof inventoryItem>;
+
+export function externalKey(type: string, id: string): string {
+  return `${type} ${id}`;
+}
