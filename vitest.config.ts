@@ -22,9 +22,12 @@ export default defineConfig({
   test: {
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], isolate: false, testTimeout: 60_000 } },
+      { test: { name: "model", include: ["test/model/**/*.test.ts"], isolate: false, testTimeout: 300_000 } },
       onCloud("e2e", 1),
-      // Checks what the end-to-end tests did.
-      onCloud("audit", 2),
+      // The slow matrices and the emulator's own tests, which only "npm run test:full" runs.
+      onCloud("full", 2),
+      // Checks the calls that the tests before it made, so both commands run it.
+      onCloud("audit", 3),
     ],
   },
 });
