@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { downloadInto, imagePrograms } from "../../../infra/image/programs.ts";
 import { stageImage } from "../../../infra/image/stage.ts";
 import { packagePath } from "../../../shared/paths.ts";
+import { builtVersion } from "../../engine/cli.ts";
 import { fakeReleases } from "../../image/fake-releases.ts";
 
 function folder(): string {
@@ -24,6 +25,10 @@ test("the CLI and the plugins have the versions of the packages that drive them"
     "pulumi-resource-kubernetes-v4.19.0-linux-amd64.tar.gz",
     "pulumi-resource-harness-v0.16.0-linux-amd64.tar.gz",
   ]);
+});
+
+test("the image's CLI is the version that test:engine builds", () => {
+  expect(basename(imagePrograms()[0].url)).toBe(`pulumi-v${builtVersion()}-linux-x64.tar.gz`);
 });
 
 test("the Dockerfile runs no command, and puts every program on PATH", () => {
