@@ -106,7 +106,14 @@ local
   .description("start the local cloud, and install Landfall in it")
   .addOption(cloudFolder)
   .option("--plugins <folder>", "real Pulumi plugins, to use before the built-in ones")
+  .option("--install-from <folder>", "install the Landfall of another checkout, to try an upgrade from it")
   .action(async (options) => (await import("./commands/local.ts")).localUp(options));
+
+local
+  .command("upgrade")
+  .description("install this Landfall over the one in the running local cloud")
+  .addOption(cloudFolder)
+  .action(async (options) => (await import("./commands/local.ts")).localUpgrade(options));
 
 local
   .command("down")

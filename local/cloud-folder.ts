@@ -9,6 +9,8 @@ import { toolPath } from "./tools.ts";
 /** A local cloud as its folder describes it. `installed` is there once it is ready. */
 export interface Description extends Site {
   installed?: Installed;
+  /** The checkout that was last installed. */
+  installedFrom?: string;
 }
 
 const DESCRIPTION = "landfall-cloud.json";
@@ -50,13 +52,11 @@ export function prepareFolder(site: Site): void {
   }
 }
 
-export function markInstalled(site: Site, installed: Installed): void {
-  const exports = Object.entries(userVariables(site, installed)).map(
-    ([name, value]) => `export ${name}=${quote(value)}\n`,
-  );
+export function markInstalled({ env, ...description }: Description & { env: Record<string, string> }): void {
+  const exports = Object.entries(env).map(([name, value]) => `export ${name}=${quote(value)}\n`);
   // A profile would win over the dummy credentials.
-  writeFileSync(join(site.dir, "env"), `unset AWS_PROFILE AWS_DEFAULT_PROFILE\n${exports.join("")}`);
-  writeDescription({ ...site, installed });
+  writeFileSync(join(description.dir, "env"), `unset AWS_PROFILE AWS_DEFAULT_PROFILE\n${exports.join("")}`);
+  writeDescription(description);
 }
 
 export function userVariables({ endpoint }: Site, installed: Installed): Record<string, string> {

@@ -1,27 +1,30 @@
-import { fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { closeSync, mkdirSync, openSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import getPort from "get-port";
 import type { Installed } from "../infra/program.ts";
 import { packagePath } from "../shared/paths.ts";
-import { markInstalled, prepareFolder, readDescription, userVariables } from "./cloud-folder.ts";
-import { type Site, sealedEnvironment } from "./environment.ts";
+import { buildCheckout, findCheckout, installerOf } from "./checkout.ts";
+import { type Description, markInstalled, prepareFolder, readDescription, userVariables } from "./cloud-folder.ts";
+import type { Site } from "./environment.ts";
 import { control } from "./gateway/control.ts";
+import { pushApplyImage } from "./lambda/apply-image.ts";
+import { launch, ownerOf } from "./launch.ts";
 import { killAll, processesOf } from "./processes.ts";
-import { toolPath } from "./tools.ts";
 
 export interface CloudOptions {
   dir: string;
   /** A folder of real Pulumi plugins, to use before the adapter and the stand-ins. */
   plugins?: string | undefined;
+  /** The checkout whose Landfall to install, in place of this one. */
+  installFrom?: string | undefined;
   /** Gives up, and leaves nothing running. */
   signal?: AbortSignal | undefined;
 }
 
-export interface LocalCloud extends Site {
+export interface LocalCloud extends Description {
   installed: Installed;
   /** The variables of the folder's `env` file. */
   env: Record<string, string>;
@@ -29,26 +32,51 @@ export interface LocalCloud extends Site {
 
 /** Starts a cloud in the background and installs Landfall in it, unless one is ready in this folder. */
 export async function up(options: CloudOptions): Promise<LocalCloud> {
+  const { plugins, installFrom, signal } = options;
+  const other = installFrom === undefined ? undefined : findCheckout(installFrom);
   const running = await findCloud(options.dir);
-  if (running && options.plugins && running.plugins !== resolve(options.plugins)) {
-    throw new Error(`The cloud in ${running.dir} runs with other plugins. Stop it first with "landfall local down".`);
+  if (running) {
+    const refuse = (what: string): never => {
+      throw new Error(`The cloud in ${running.dir} runs with ${what}. Stop it first with "landfall local down".`);
+    };
+    if (plugins && running.plugins !== resolve(plugins)) refuse("other plugins");
+    if (other && running.installedFrom !== other) refuse("the Landfall of another checkout");
+    return running;
   }
-  if (running) return running;
+  if (other) await buildCheckout(other, signal);
   return withNewSite(options, async (site) => {
     // Pulumi takes as long to load as moto does, so they load together.
-    const [, installed] = await Promise.all([
-      launch("gateway", site, options.signal),
-      launch<Installed>("install", site, options.signal),
-    ]);
-    markInstalled(site, installed);
-    return { ...site, installed, env: userVariables(site, installed) };
+    const [, cloud] = await Promise.all([startGateway(site, signal), install(site, other ?? packagePath(), signal)]);
+    markInstalled(cloud);
+    return cloud;
   });
+}
+
+/** Installs this checkout over the Landfall in a running cloud. If that fails or is given up, it can be run again. */
+export async function upgrade({ dir, signal }: Pick<CloudOptions, "dir" | "signal">): Promise<LocalCloud> {
+  const running = await findCloud(dir);
+  if (!running) throw new Error(`No local cloud is running in ${dir}. Start one with "landfall local up".`);
+  if (!running.installedFrom) {
+    throw new Error(
+      `The cloud in ${dir} was started by a release that cannot change the apply function's code. ` +
+        'Stop it, and start it from this checkout with "landfall local up --install-from".',
+    );
+  }
+  const installer = ownerOf(running, "install");
+  if ((await processesOf(installer)).length > 0) throw new Error(`The cloud in ${dir} is being upgraded already.`);
+  try {
+    const cloud = await install(running, packagePath(), signal);
+    markInstalled(cloud);
+    return cloud;
+  } finally {
+    await killAll(installer);
+  }
 }
 
 /** Starts a cloud that has no Landfall in it. */
 export function upEmpty(options: CloudOptions): Promise<Site> {
   return withNewSite(options, async (site) => {
-    await launch("gateway", site, options.signal);
+    await startGateway(site, options.signal);
     return site;
   });
 }
@@ -102,29 +130,12 @@ async function demolish({ id, tmp }: Site): Promise<void> {
   await rm(tmp, { recursive: true, force: true });
 }
 
-/** Runs one of the cloud's programs in the background, and returns the first message that it sends. */
-function launch<Message>(name: "gateway" | "install", site: Site, signal: AbortSignal | undefined): Promise<Message> {
-  const logFile = join(site.dir, "logs", `${name}.log`);
-  const log = openSync(logFile, "a");
-  const child = fork(packagePath(`dist/local-${name}.mjs`), [JSON.stringify(site)], {
-    cwd: site.tmp,
-    env: sealedEnvironment(site),
-    execPath: toolPath("bin/node"),
-    execArgv: [],
-    detached: true,
-    stdio: ["ignore", log, log, "ipc"],
-    signal,
-  });
-  closeSync(log);
-  return new Promise((resolve, reject) => {
-    child.on("error", reject).on("close", () => {
-      const lastLines = readFileSync(logFile, "utf8").trimEnd().split("\n").slice(-25).join("\n");
-      reject(new Error(`The local cloud's ${name} failed. The logs are in ${join(site.dir, "logs")}.\n${lastLines}`));
-    });
-    child.once("message", (message) => {
-      child.removeAllListeners("close").unref();
-      child.channel?.unref();
-      resolve(message as Message);
-    });
-  });
+function startGateway(site: Site, signal: AbortSignal | undefined): Promise<unknown> {
+  return launch("gateway", packagePath("dist/local-gateway.mjs"), site, signal);
+}
+
+async function install(site: Site, checkout: string, signal: AbortSignal | undefined): Promise<LocalCloud> {
+  pushApplyImage(site.tmp, checkout);
+  const installed = await launch<Installed>("install", installerOf(checkout), site, signal);
+  return { ...site, installed, installedFrom: checkout, env: userVariables(site, installed) };
 }

@@ -11,9 +11,6 @@ export const STAGING = {
   adminRoleArn: "arn:aws:iam::222222222222:role/OrganizationAccountAccessRole",
 };
 
-/** No container runs here. This address stands for the folder that the real image is built around. */
-export const APPLY_IMAGE = "123456789012.dkr.ecr.us-east-1.amazonaws.com/landfall-apply:local";
-
 /** What tells one local cloud from another. */
 export interface Site {
   /** Marks its processes. */

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
 /**
- * Every process of a local cloud inherits this variable: `<cloud>/` or `<cloud>/<sandbox>/`.
+ * Every process of a local cloud inherits this variable: `<cloud>/`, and then its program or its sandbox.
  * It finds what a process group or a parent's id would not: Pulumi's plugins, and orphans.
  */
 export const OWNER = "LANDFALL_LOCAL_OWNER";

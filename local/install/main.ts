@@ -2,7 +2,9 @@
 import { tmpdir } from "node:os";
 import { installLandfall } from "../../infra/install.ts";
 import { parseInstallSettings } from "../../infra/settings.ts";
-import { APPLY_IMAGE, HOME, STAGING } from "../environment.ts";
+import { packagePath } from "../../shared/paths.ts";
+import { HOME, STAGING } from "../environment.ts";
+import { applyImageOf } from "../lambda/apply-image.ts";
 
 const installed = await installLandfall({
   settings: parseInstallSettings({
@@ -16,9 +18,11 @@ const installed = await installLandfall({
   }),
   accountId: HOME.account,
   partition: "aws",
-  imageUri: APPLY_IMAGE,
+  imageUri: applyImageOf(packagePath()),
   backendUrl: `file://${tmpdir()}`,
   env: process.env,
+  // `upgrade` has made sure that no other install runs, so a lock is that of one that was interrupted.
+  unlock: true,
   onOutput: (text) => process.stdout.write(text),
 });
 process.send?.(installed, () => process.exit());

@@ -4,10 +4,9 @@ import { GetFunctionCommand, GetFunctionEventInvokeConfigCommand, LambdaClient }
 import { GetObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { unzipSync } from "fflate";
 import { unlessMissing } from "../../shared/aws/errors.ts";
-import { packagePath } from "../../shared/paths.ts";
-import { APPLY_IMAGE } from "../environment.ts";
 import { placeOf } from "../gateway/callers.ts";
 import { AwsError, type Context } from "../gateway/exchange.ts";
+import { APPLY_IMAGE, pullApplyImage } from "./apply-image.ts";
 
 export interface LambdaFunction {
   arn: string;
@@ -62,7 +61,7 @@ export class Functions {
   }
 
   async upload(arn: string, code: UploadedCode): Promise<void> {
-    if (code.ImageUri === APPLY_IMAGE) return this.useFolder(arn, packagePath("dist/functions/apply"));
+    if (code.ImageUri?.startsWith(APPLY_IMAGE)) return this.useFolder(arn, pullApplyImage(this.#tmp));
     if (code.ImageUri) return void this.#code.delete(arn);
     const folder = await mkdtemp(join(this.#tmp, "code-"));
     const files = unzipSync(await this.#zipOf(arn, code), { filter: ({ name }) => !name.endsWith("/") });
@@ -92,7 +91,7 @@ export class Functions {
     if (!found?.Configuration) throw new AwsError("ResourceNotFoundException", `Function not found: ${arn}`, 404);
     const code = this.#code.get(arn);
     if (!code)
-      throw new AwsError("InvalidParameterValueException", `The local cloud runs no image but ${APPLY_IMAGE}.`);
+      throw new AwsError("InvalidParameterValueException", "The local cloud runs no image but the apply function's.");
     const queueing = await unlessMissing(
       lambda.send(new GetFunctionEventInvokeConfigCommand({ FunctionName: name })),
       "ResourceNotFoundException",
