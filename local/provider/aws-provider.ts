@@ -2,7 +2,8 @@ import { writeAsset } from "./bridge/assets.ts";
 import { deletesBeforeReplace, withAutoName } from "./bridge/auto-name.ts";
 import { Catalog, type Mapping } from "./bridge/catalog.ts";
 import { changesIn } from "./bridge/diff.ts";
-import { formatPath, ignoringChanges } from "./bridge/property-path.ts";
+import { withoutIgnored } from "./bridge/ignore-changes.ts";
+import { formatPath } from "./bridge/property-path.ts";
 import { propose } from "./bridge/proposal.ts";
 import { configChanges, providerConfig } from "./bridge/provider-config.ts";
 import { importedInputs, refreshedInputs } from "./bridge/read-inputs.ts";
@@ -73,9 +74,8 @@ export class AwsProvider implements Provider {
   async diff(request: DiffRequest): Promise<Diff> {
     const mapping = await this.#catalog.find("resource", request.token);
     const prior = toInstance(mapping.shape, request);
-    const inputs = ignoringChanges(request.inputs, request.outputs, request.ignoreChanges);
-    const config = accepted(toTerraform(mapping.shape, inputs));
-    const { state: planned, replace } = await this.#plan(mapping, prior, config);
+    const config = accepted(toTerraform(mapping.shape, request.inputs));
+    const { state: planned, replace } = await this.#plan(mapping, prior, config, request.ignoreChanges);
     const changes = changesIn(mapping.shape, { prior: prior.state, planned, config, replace });
     const replaced = changes.some((change) => change.replace);
     return { changes, deleteBeforeReplace: replaced && deletesBeforeReplace(mapping, request.inputs) };
@@ -88,8 +88,7 @@ export class AwsProvider implements Provider {
 
   async update(request: UpdateRequest): Promise<Properties> {
     const mapping = await this.#catalog.find("resource", request.token);
-    const inputs = ignoringChanges(request.inputs, request.outputs, request.ignoreChanges);
-    return (await this.#change(mapping, toInstance(mapping.shape, request), { ...request, inputs })).outputs;
+    return (await this.#change(mapping, toInstance(mapping.shape, request), request, request.ignoreChanges)).outputs;
   }
 
   async delete(request: Stored & { timeout: number }): Promise<void> {
@@ -121,15 +120,26 @@ export class AwsProvider implements Provider {
     return providerConfig((await this.#catalog.find("provider", "pulumi:providers:aws")).shape, inputs);
   }
 
-  #plan({ type, shape }: Mapping, prior: Instance | undefined, config: TfObject): Promise<Plan> {
-    return this.#terraform.plan(type, prior, propose(shape, prior?.state, config), config);
+  async #plan(
+    { type, shape }: Mapping,
+    prior: Instance | undefined,
+    config: TfObject,
+    ignored: string[],
+  ): Promise<Plan> {
+    const plan = await this.#terraform.plan(type, prior, propose(shape, prior?.state, config), config);
+    return prior ? { ...plan, state: withoutIgnored(shape, plan.state, prior.state, ignored) } : plan;
   }
 
-  async #change(mapping: Mapping, prior: Instance | undefined, request: CreateRequest): Promise<Resource> {
+  async #change(
+    mapping: Mapping,
+    prior: Instance | undefined,
+    request: CreateRequest,
+    ignored: string[] = [],
+  ): Promise<Resource> {
     const { type, shape } = mapping;
     const { inputs, preview, timeout } = request;
     const config = withTimeout(shape, accepted(toTerraform(shape, inputs)), prior ? "update" : "create", timeout);
-    const planned = await this.#plan(mapping, prior, config);
+    const planned = await this.#plan(mapping, prior, config, ignored);
     if (preview) return toResource(shape, planned, inputs);
 
     for (const { file, property } of shape.fields) {

@@ -37,7 +37,7 @@ function restore(next: Value | undefined, old: Value | undefined, [step, ...rest
   return result;
 }
 
-/** Puts the stored outputs in place of the inputs at each path, so that those show no change. `*` matches any step. */
-export function ignoringChanges(inputs: Properties, outputs: Properties, paths: string[]): Properties {
-  return paths.reduce((result, path) => restore(result, outputs, parsePath(path)) as Properties, inputs);
+/** Puts the stored outputs in place of the new values at each path, so that those show no change. `*` matches any step. */
+export function ignoringChanges(values: Properties, outputs: Properties, paths: string[]): Properties {
+  return paths.reduce((result, path) => restore(result, outputs, parsePath(path)) as Properties, values);
 }

@@ -11,7 +11,7 @@ import { addScaling, SCALING_PART } from "./scaling.ts";
 import type { ServiceSpec } from "./schema.ts";
 import { type Before, type Settings, settingsOf } from "./settings.ts";
 import { findLaunch, networkOf, strategyOf, taskOf } from "./surroundings.ts";
-import { checkOf, desiredCountOf, ownedElsewhere, restartInputs, type UpdateContext } from "./update.ts";
+import { checkOf, desiredCountOf, ownedElsewhere, restartInputs, strategyInput, type UpdateContext } from "./update.ts";
 
 async function withLive({ inputs, outputs }: Prior, scope: Scope): Promise<Before> {
   return { inputs, outputs, live: await describeService(scope.aws, String(outputs.cluster), String(outputs.name)) };
@@ -49,8 +49,15 @@ export async function ecsServiceResources(spec: ServiceSpec, scope: Scope): Prom
   const restart = mayRestart ? settings.apply((values) => restartInputs(spec, values, update)) : undefined;
   const service = scope.add(
     Service,
-    { ...known, ...inputs, ...made, forceNewDeployment: restart?.forceNewDeployment, triggers: restart?.triggers },
-    { ignoreChanges: before ? ownedElsewhere(spec, known, returning) : [] },
+    {
+      ...known,
+      ...inputs,
+      ...made,
+      capacityProviderStrategies: strategyInput(spec, known, before),
+      forceNewDeployment: restart?.forceNewDeployment,
+      triggers: restart?.triggers,
+    },
+    { ignoreChanges: before ? ownedElsewhere(spec, returning) : [] },
   );
   addScaling(spec, pulumi.interpolate`service/${nameIn(cluster)}/${service.name}`, scope);
 

@@ -38,24 +38,26 @@ export function desiredCountOf(spec: ServiceSpec, liveCount: number | undefined)
 }
 
 /** The inputs that something else owns once the service exists. */
-export function ownedElsewhere(spec: ServiceSpec, settings: Settings, returning: boolean): string[] {
+export function ownedElsewhere(spec: ServiceSpec, returning: boolean): string[] {
   const count = spec.autoScaling ? ["desiredCount"] : [];
   if (!isRolledOutByEcs(spec)) {
-    return [
-      ...count,
-      "taskDefinition",
-      "loadBalancers",
-      "networkConfiguration",
-      "platformVersion",
-      "launchType",
-      "capacityProviderStrategies",
-    ];
+    return [...count, "taskDefinition", "loadBalancers", "networkConfiguration", "platformVersion", "launchType"];
   }
-  return [
-    ...count,
-    ...(settings.capacityProviderStrategies ? [] : ["capacityProviderStrategies"]),
-    ...(returning ? ["launchType"] : []),
-  ];
+  return [...count, ...(returning ? ["launchType"] : [])];
+}
+
+/**
+ * A strategy that the cluster's default or another controller chose is passed on as the state has it. Ignoring it does
+ * not work: the provider refuses a strategy that differs from the state before Pulumi drops the ignored changes.
+ */
+export function strategyInput(
+  spec: ServiceSpec,
+  { capacityProviderStrategies: wanted }: Settings,
+  before: Before | undefined,
+): Settings["capacityProviderStrategies"] {
+  if (!before || (wanted && isRolledOutByEcs(spec))) return wanted;
+  const stored = before.outputs.capacityProviderStrategies as Settings["capacityProviderStrategies"];
+  return stored?.length ? stored : undefined;
 }
 
 function changesStrategy({ capacityProviderStrategies: wanted }: Settings, { outputs }: Before): boolean {

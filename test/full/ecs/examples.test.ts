@@ -53,6 +53,11 @@ test.concurrent.each([
   expect(second.actions).toEqual(NEW_IMAGE);
   expect(messageOf(second, name)).toBe("2 of 2 tasks run revision 2");
   await expectNoChange(stack);
+
+  // Only this service takes its cluster's default strategy, which the refresh above has put into the state.
+  if (name !== "worker") return;
+  const crashed = await stack.deploy(example(file).replace(image, "nginx:crash"));
+  expect(crashed.status, crashed.reason).toBe("ROLLED_BACK");
 });
 
 // The two examples have the same cluster, and share a stack to spare the engine three passes.

@@ -95,7 +95,10 @@ test("Diff gives paths, honours ignoreChanges, and deletes first when the progra
     { path: "description", kind: "update", replace: false },
     { path: 'tags["a.b"]', kind: "update", replace: false },
   ]);
-  expect((await role.diff({ tags: { "a.b": "2" }, path: "/x/" }, ['tags["a.b"]', "path"])).changes).toEqual([]);
+  expect((await role.diff({ tags: { "a.b": "2" }, path: "/x/" }, ['tags["a.b"]', "path"])).changes).toEqual([
+    // The provider had derived this from the tag before the tag's change was dropped.
+    { path: 'tagsAll["a.b"]', kind: "update", replace: false },
+  ]);
   expect(await role.diff({ path: "/x/" })).toEqual({
     changes: [{ path: "path", kind: "update", replace: true }],
     deleteBeforeReplace: true,
@@ -105,6 +108,20 @@ test("Diff gives paths, honours ignoreChanges, and deletes first when the progra
     changes: [{ replace: true }],
     deleteBeforeReplace: false,
   });
+});
+
+test("as in Pulumi's bridge, the provider plans a change before ignoreChanges drops it", async () => {
+  const capacityProviderStrategies = [{ capacityProvider: "FARGATE", weight: 1 }];
+  const given = { name: "web", cluster: "default", desiredCount: 2, capacityProviderStrategies };
+  const options = { token: "aws:ecs/service:Service", name: "web", timeout: 0 };
+  const outputs = { ...given, id: "web", region: "us-east-1", schedulingStrategy: "REPLICA" };
+  const change = (inputs, ignored) => ({ ...options, id: "web", outputs, inputs, ignoreChanges: [ignored] });
+
+  const scaled = change({ ...given, desiredCount: 5 }, "desiredCount");
+  expect(await provider.update({ ...scaled, preview: true })).toMatchObject({ desiredCount: 2 });
+  await expect(
+    provider.diff(change({ ...given, capacityProviderStrategies: null }, "capacityProviderStrategies")),
+  ).rejects.toThrow("force_new_deployment should be true");
 });
 
 test("a set in another order is no change, and an empty list removes what leaving it out keeps", async () => {

@@ -162,7 +162,19 @@ describe("a service", async () => {
       true,
     );
     const kept = await pass({ launchType: undefined }, { last: spot });
-    expect([kept.ignored, kept.args.forceNewDeployment]).toEqual([["capacityProviderStrategies"], undefined]);
+    expect(kept.args.capacityProviderStrategies).toEqual(spot.args.capacityProviderStrategies);
+    expect([kept.ignored, kept.args.forceNewDeployment]).toEqual([[], undefined]);
+  });
+
+  test.each([
+    ["the cluster's default", { launchType: undefined }],
+    ["CodeDeploy", { ...SPOT, deploymentController: { type: "CODE_DEPLOY" }, waitForSteadyState: false }],
+  ])("passes on the strategy that %s chose, and restarts nothing", async (_who, change) => {
+    const capacityProviderStrategies = [{ capacityProvider: "FARGATE", base: 0, weight: 3 }];
+    const { args, ignored } = await pass(change, { last: await pass(change), state: { capacityProviderStrategies } });
+    expect(args).toMatchObject({ capacityProviderStrategies });
+    expect(args.forceNewDeployment).toBeUndefined();
+    expect(ignored).not.toContain("capacityProviderStrategies");
   });
 
   test("leaves the count to autoscaling, hands it to a replacement, and takes it back", async () => {
