@@ -19,7 +19,10 @@ const PROTECTED = /(?:unable to (?:replace|delete) resource|resource) "(urn:[^"]
 
 /** A plugin died, the backend could not be reached, or AWS kept throttling or failing. Another try may work. */
 const PASSING =
-  /code = Unavailable|error reading from server|connection (refused|reset)|transport is closing|exited prematurely|did not respond|could not read plugin|failed to load plugin|failed to save|-step event returned an error|currently locked|StatusCode: (5\d\d|429)|Throttling|exceeded maximum number of attempts/i;
+  /code = Unavailable|error reading from server|connection (refused|reset)|transport is closing|exited prematurely|did not begin responding|did not come alive|could not read plugin|failed to load plugin|failed to save|-step event returned an error|currently locked|StatusCode: (5\d\d|429)|Throttling|exceeded maximum number of attempts/i;
+
+/** Newer engines add this about any plugin that does not answer as they end, also one that had given a reason first. */
+const PLUGIN_GONE = /^Detected that .* exited prematurely/;
 
 /** AWS disagrees with the state about what exists: someone changed it by hand, or a retry met its own first try. */
 const STALE = /NotFound|NoSuch|NotActive|NotAttached|Already(Exists|Associated)|Duplicate/;
@@ -58,9 +61,11 @@ export function resultOfError(error: unknown): Result {
 /** For an operation of the engine that failed. `resourceOf` gives the spec's name for a URN. */
 export function resultOfEngineErrors(
   error: unknown,
-  errors: readonly EngineError[],
+  reported: readonly EngineError[],
   resourceOf: (urn: string) => string,
 ): Result {
+  const causes = reported.filter(({ message }) => !PLUGIN_GONE.test(message));
+  const errors = causes.length > 0 ? causes : reported;
   const guarded = errors.flatMap(({ message }) => PROTECTED.exec(message)?.[1] ?? []);
   if (guarded.length > 0) {
     return {
