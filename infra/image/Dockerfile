@@ -11,6 +11,8 @@ ENV USER=landfall
 ENV HOME=/tmp
 # Compiled code, which lets a warm function start its engine sooner. It holds nothing of any deployment.
 ENV NODE_COMPILE_CACHE=/tmp/code-cache
+# Spares each run of the engine a start of the CLI to ask for this.
+ENV LANDFALL_PULUMI_VERSION=3.276.0
 ENV PULUMI_SKIP_UPDATE_CHECK=true
 ENV PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true
 

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { remove } from "es-toolkit";
@@ -48,11 +49,14 @@ export class Runner {
   readonly #site: Site;
   readonly #callers: Callers;
   readonly #faults: Faults;
+  readonly #pulumiVersion: string;
 
   constructor(site: Site, callers: Callers, faults: Faults) {
     this.#site = site;
     this.#callers = callers;
     this.#faults = faults;
+    const version = execFileSync("pulumi", ["version"], { env: sealedEnvironment(site), encoding: "utf8" });
+    this.#pulumiVersion = version.trim().replace(/^v/, "");
   }
 
   async invoke(fn: LambdaFunction, payload: string, requestId: string = randomUUID()): Promise<Outcome> {
@@ -104,6 +108,8 @@ export class Runner {
         ...fn.variables,
         ...sealedEnvironment(this.#site),
         ...credentials,
+        // The image states this of its CLI.
+        LANDFALL_PULUMI_VERSION: this.#pulumiVersion,
         AWS_REGION: region,
         AWS_DEFAULT_REGION: region,
         AWS_LAMBDA_FUNCTION_NAME: fn.name,

@@ -1,5 +1,5 @@
 // It swaps the apply function's code, so it runs after the end-to-end tests and not among them.
-import { execFileSync } from "node:child_process";
+import { execFileSync, execSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
@@ -50,11 +50,14 @@ test("the staged function deploys from a read-only folder, as a user with no pas
 
   using relay = await pluginRelay(join(cloud.dir, "plugins/pulumi-resource-aws"), sealedEnvironment(cloud));
   await stageImage(context, fakeReleases(join(root, "releases"), relay.script));
-  copyFileSync(toolPath("bin/pulumi"), join(context, "opt/pulumi/pulumi"));
+  // The cloud's CLI takes the place of the release's.
+  const inCloud = (command: string) => execSync(command, { env: sealedEnvironment(cloud), encoding: "utf8" }).trim();
+  copyFileSync(inCloud("command -v pulumi"), join(context, "opt/pulumi/pulumi"));
   const node = copyNode(join(root, "base"));
   // The copied Node would look for its OpenSSL settings where it came from.
   const variables = {
     ...imageVariables(context, tmp, `${join(node, "..")}:/usr/bin:/bin`),
+    LANDFALL_PULUMI_VERSION: inCloud("pulumi version").replace(/^v/, ""),
     TMPDIR: tmp,
     OPENSSL_CONF: "/dev/null",
   };

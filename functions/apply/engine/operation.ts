@@ -5,6 +5,7 @@ import { resourceNameOf } from "../../../shared/kinds/names.ts";
 import type { Entry } from "../../../shared/store/checkpoint.ts";
 import type { Change, Result } from "../protocol.ts";
 import { type EngineError, engineErrorOf, resultOfEngineErrors, resultOfError } from "./errors.ts";
+import { runTransformsWithProgramStore } from "./sdk/unsupported.ts";
 import type { Session } from "./session.ts";
 import { commonOptions } from "./workspace.ts";
 
@@ -40,7 +41,7 @@ export class Operation {
     return {
       ...commonOptions(this.#session),
       onEvent: (event) => {
-        // The SDK tails a file of events, and can read its end twice.
+        // With an older CLI the SDK tails a file of events, and can read its end twice.
         const line = JSON.stringify(event);
         if (seen.has(line)) return;
         seen.add(line);
@@ -52,12 +53,14 @@ export class Operation {
   }
 
   program(body: () => Promise<void>): () => Promise<void> {
-    return () =>
-      body().catch((error: unknown) => {
-        // When a step fails, the engine's reported is the cause, and what the program then throws only follows from it.
+    return () => {
+      runTransformsWithProgramStore();
+      return body().catch((error: unknown) => {
+        // When a step fails, what the engine reports is the cause, and what the program then throws only follows from it.
         if (!isFromEngine(error)) this.onError(error);
         throw new RunError(messageOf(error));
       });
+    };
   }
 
   /** Whether a step failed, beside whatever the program threw. */

@@ -2,7 +2,6 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
-import { resetOptions } from "@pulumi/pulumi/runtime/settings.js";
 import type { PlanStep } from "../../../shared/contract/plan.ts";
 import { resourceNameOf } from "../../../shared/kinds/names.ts";
 import { type Entry, entriesOf, isManaged, logicalNameOf } from "../../../shared/store/checkpoint.ts";
@@ -65,8 +64,6 @@ function summarise(seen: StepEventMetadata[], guard: Guard, { spec, lastApplied 
 
 export async function preview(session: Session): Promise<Result> {
   const { job, checkpoint, lastApplied } = session;
-  // Transforms run outside the inline program's context. Unless that too is a dry run, they lose unknown values.
-  resetOptions("", "", -1, "", "", true, "");
   const scratch = new Scratch(session);
   let entries = entriesOf(checkpoint);
   if (job.undoing && lastApplied) entries = restore(entries, lastApplied.inventory);

@@ -1,18 +1,16 @@
 import { mkdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { LocalWorkspace, PulumiCommand, Stack } from "@pulumi/pulumi/automation/index.js";
+import { LocalWorkspace, type Stack } from "@pulumi/pulumi/automation/index.js";
 import { endpointQuery } from "../../../shared/aws/backend-url.ts";
 import type { Checkpoint, Entry } from "../../../shared/store/checkpoint.ts";
 import { PULUMI_PROJECT, pulumiStackOf } from "../../../shared/store/keys.ts";
+import { cliOfVersion, stackWithoutExtraCommands } from "./sdk/unsupported.ts";
 import type { Session } from "./session.ts";
 import { inDependencyOrder } from "./state/edits.ts";
 
-/**
- * `PulumiCommand.get` would start the CLI just to ask for its version. Told the oldest one that Landfall runs on, the
- * SDK also reads the engine's events from a file with any CLI, which is the way that the tests cover.
- */
-const command: PulumiCommand = Reflect.construct(PulumiCommand, ["pulumi", "3.125.0"]);
+/** Whatever puts the CLI on PATH, such as the image, also states its version. Without that the SDK asks the CLI. */
+const CLI_VERSION = process.env.LANDFALL_PULUMI_VERSION;
 
 function secretsSettings({ settings, checkpoint }: Session): { secretsProvider: string; encryptedKey?: string } {
   return {
@@ -31,7 +29,7 @@ export async function openStack(session: Session, backend: string): Promise<Stac
   const workspace = await LocalWorkspace.create({
     workDir,
     pulumiHome: join(tmpdir(), "home"),
-    pulumiCommand: command,
+    pulumiCommand: CLI_VERSION ? cliOfVersion(CLI_VERSION) : undefined,
     projectSettings: { name: PULUMI_PROJECT, runtime: "nodejs" },
     secretsProvider: secrets.secretsProvider,
     stackSettings: { [name]: secrets },
@@ -46,11 +44,7 @@ export async function openStack(session: Session, backend: string): Promise<Stac
       PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS: "true",
     },
   });
-  // The SDK starts the CLI once to select a stack and three more times after each operation, to read outputs and
-  // history. Landfall needs none of these, and a failure in one would make a finished update look failed.
-  workspace.selectStack = async () => {};
-  const stack = await (session.checkpoint ? Stack.select(name, workspace) : Stack.create(name, workspace));
-  return Object.assign(stack, { outputs: async () => ({}), info: async () => undefined });
+  return stackWithoutExtraCommands(name, workspace, session.checkpoint !== undefined);
 }
 
 /** Replaces the state's resources and clears its pending operations. The CLI checks the result before saving it. */

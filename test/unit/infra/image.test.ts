@@ -27,7 +27,10 @@ test("the CLI and the plugins have the versions of the packages that drive them"
   ]);
 });
 
-test("the image's CLI is the version that test:engine builds", () => {
+test("the image's CLI is the version that test:engine builds, and the image says so", () => {
+  expect(readFileSync(packagePath("infra/image/Dockerfile"), "utf8")).toContain(
+    `\nENV LANDFALL_PULUMI_VERSION=${builtVersion()}\n`,
+  );
   expect(basename(imagePrograms()[0].url)).toBe(`pulumi-v${builtVersion()}-linux-x64.tar.gz`);
 });
 

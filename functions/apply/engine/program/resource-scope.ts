@@ -8,6 +8,7 @@ import type { External, Siblings } from "../../../../shared/spec/kind-schema.ts"
 import { siblingsOf } from "../../../../shared/spec/resolve.ts";
 import { isLive, keyOf } from "../../../../shared/store/checkpoint.ts";
 import { externalKey } from "../../../../shared/store/release.ts";
+import { tokenOf } from "../sdk/unsupported.ts";
 import type { ProgramContext } from "./context.ts";
 import { followConventions, generatedName } from "./conventions.ts";
 import { markUnknowns, type Origin, withOrigins } from "./values.ts";
@@ -65,7 +66,7 @@ export class ResourceScope implements Scope {
     args: Args,
     { part, routine, independent, namePrefix, replacedWith, dependsOn, ...own }: AddOptions = {},
   ): Resource {
-    const token = Class.__pulumiType ?? "";
+    const token = tokenOf(Class);
     if (!this.#context.types[token])
       throw new Error(`No kind describes the resource type "${token}" of ${Class.name}.`);
     const needs = independent ? [] : [...this.#needs.values()];

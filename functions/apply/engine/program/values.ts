@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { isPlainObject, mapValues } from "es-toolkit";
 import type { Inputs } from "../../../../shared/kinds/resource-type.ts";
 import { isUnknown, UNKNOWN } from "../../../../shared/spec/unknown.ts";
+import { serialised } from "../sdk/unsupported.ts";
 
 /** Between Pulumi's Outputs and the plain data that kinds work with. */
 
@@ -19,8 +20,8 @@ export function markUnknowns(value: unknown): unknown {
 
 /** Waits for every Output inside. What a preview cannot know comes back as `UNKNOWN`. */
 export async function awaitValues<Value>(value: pulumi.Input<Value>): Promise<Value> {
-  const { value: plain }: Inputs = await pulumi.runtime.serializeProperties("landfall", { value });
-  if (JSON.stringify(plain ?? null).includes(pulumi.runtime.specialSecretSig)) {
+  const { plain, holdsSecret } = await serialised(value);
+  if (holdsSecret) {
     throw new Error("A kind put a secret among its attributes or checks, which are stored in clear.");
   }
   return plain as Value;
