@@ -1,33 +1,48 @@
 import { allow, type Statement } from "../../functions/common/access.ts";
 import type { TargetLayout } from "../layout.ts";
-import { guard } from "./guard.ts";
+import { guard, NO_FLOATING_TEMPLATES } from "./guard.ts";
 
 const named = (actions: Record<string, string>): string[] =>
   Object.entries(actions).flatMap(([service, names]) => names.split(" ").map((name) => `${service}:${name}`));
 
-/** What ECS, EKS and their agents do with the roles that the kinds make. */
-const PLATFORM = named({
-  autoscaling: "Describe* UpdateAutoScalingGroup",
-  ec2:
-    "Describe* Get*ForVpc *PrivateIpAddresses *Ipv6Addresses *NetworkInterface ModifyNetworkInterfaceAttribute " +
-    "CreateTags CreateSecurityGroup DeleteSecurityGroup *SecurityGroupIngress",
-  ec2messages: "*",
+/** What any task or host needs in order to start, log, be entered with ECS Exec, and look around. */
+const RUNTIME = named({
+  autoscaling: "Describe*",
+  ec2: "Describe* Get*ForVpc",
   ecr: "GetAuthorizationToken BatchCheckLayerAvailability BatchGet* BatchImportUpstreamImage GetDownloadUrlForLayer Describe* List*",
   "ecr-public": "GetAuthorizationToken BatchCheckLayerAvailability Describe*",
-  ecs:
-    "RegisterContainerInstance DeregisterContainerInstance DiscoverPollEndpoint Poll StartTelemetrySession Submit* " +
-    "UpdateContainerInstancesState TagResource *TaskProtection Describe* List*",
+  ecs: "*TaskProtection Describe* List*",
   eks: "DescribeCluster",
-  "eks-auth": "AssumeRoleForPodIdentity",
-  elasticloadbalancing: "*",
+  elasticloadbalancing: "Describe*",
   logs: "CreateLogGroup CreateLogStream PutLogEvents Describe*",
-  ssm:
-    "GetParameter* UpdateInstanceInformation DescribeAssociation List*Associations Update*AssociationStatus " +
-    "DescribeDocument GetDocument GetManifest GetDeployablePatchSnapshotForInstance PutComplianceItems " +
-    "PutConfigurePackageResult PutInventory",
+  ssm: "GetParameter*",
   ssmmessages: "*",
   sts: "GetServiceBearerToken",
 });
+
+/** What EKS and the agents on hosts change. Their roles have fixed policies, to which a spec can add nothing. */
+const AGENTS = named({
+  ec2:
+    "*PrivateIpAddresses *Ipv6Addresses *NetworkInterface ModifyNetworkInterfaceAttribute " +
+    "CreateTags CreateSecurityGroup DeleteSecurityGroup *SecurityGroupIngress",
+  ec2messages: "*",
+  ecs:
+    "RegisterContainerInstance DeregisterContainerInstance DiscoverPollEndpoint Poll StartTelemetrySession Submit* " +
+    "UpdateContainerInstancesState TagResource",
+  "eks-auth": "AssumeRoleForPodIdentity",
+  elasticloadbalancing: "*",
+  ssm:
+    "UpdateInstanceInformation DescribeAssociation List*Associations Update*AssociationStatus " +
+    "DescribeDocument GetDocument GetManifest GetDeployablePatchSnapshotForInstance PutComplianceItems " +
+    "PutConfigurePackageResult PutInventory",
+});
+
+/**
+ * A task's two roles are the ones whose policies a spec writes. Their ownership tag, which a spec cannot set, tells them
+ * from the rest, so the ceiling also holds for roles that exist already.
+ */
+const PART = "aws:PrincipalTag/landfall:resource";
+const IS_AGENT = { Null: { [PART]: "false" }, StringNotLike: { [PART]: ["*task-role", "*execution-role"] } };
 
 /** What an application commonly does with its data. None of it runs code as another identity or changes a policy. */
 const APPLICATION = named({
@@ -53,11 +68,13 @@ const APPLICATION = named({
  */
 export function boundaryStatements(partition: string, { workloadActions }: TargetLayout): Statement[] {
   return [
-    allow([...PLATFORM, ...APPLICATION, ...workloadActions], ["*"]),
+    allow([...RUNTIME, ...APPLICATION, ...workloadActions], ["*"]),
+    allow(AGENTS, ["*"], IS_AGENT),
     // EKS does this for a cluster's first load balancer.
     allow(["iam:CreateServiceLinkedRole"], ["*"], {
       StringEquals: { "iam:AWSServiceName": "elasticloadbalancing.amazonaws.com" },
     }),
     ...guard(partition),
+    NO_FLOATING_TEMPLATES,
   ];
 }

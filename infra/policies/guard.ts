@@ -28,3 +28,13 @@ export function guard(partition: string): Statement[] {
     deny(["kms:*"], ["*"], { Null: { [`aws:ResourceTag/${OWN_TAG}`]: "false" } }),
   ];
 }
+
+/**
+ * Auto Scaling checks `iam:PassRole` for the template version that it is given, and never again. A group that follows
+ * `$Latest` or `$Default` would launch whatever instance profile a later version names.
+ */
+export const NO_FLOATING_TEMPLATES = deny(
+  ["autoscaling:CreateAutoScalingGroup", "autoscaling:UpdateAutoScalingGroup"],
+  ["*"],
+  { Bool: { "autoscaling:LaunchTemplateVersionSpecified": "false" } },
+);

@@ -14,6 +14,8 @@ export function viewerStatements(layout: Layout): Statement[] {
       ["s3:GetObject"],
       REPORTS.map((folder) => `${state}/${folder}/*`),
     ),
+    // What a plan or a drift check validated holds the spec's text. No stack's or plan's name begins with `_`.
+    deny(["s3:GetObject"], [`${state}/plans/*/_*`]),
     allow(["states:DescribeStateMachine", "states:ListExecutions"], [layout.stateMachineArn]),
     allow(
       ["states:DescribeExecution", "states:DescribeStateMachineForExecution", "states:GetExecutionHistory"],
@@ -25,8 +27,10 @@ export function viewerStatements(layout: Layout): Statement[] {
 /** A viewer who can also `deploy`, `plan`, `rollback` and `destroy` the stacks of one target, and no others. */
 export function uploaderStatements(layout: Layout, { prefix }: TargetLayout): Statement[] {
   const [specs, state] = [layout.bucketArn(layout.specBucket), layout.bucketArn(layout.stateBucket)];
-  const filesOf = (start: string): string[] => [`${specs}/specs/${start}*`, `${specs}/plans/${start}*`];
-  const releasesOf = (start: string): string => `${state}/releases/${start}*`;
+  // Plans and releases lie in a folder named after their stack. So `plans/dev/1.yaml` belongs to the stack `dev`, which
+  // the prefix `dev/` does not cover, and that prefix's own keys have one more slash.
+  const filesOf = (start: string): string[] => [`${specs}/specs/${start}*`, `${specs}/plans/${start}*/*`];
+  const releasesOf = (start: string): string => `${state}/releases/${start}*/*`;
   const actions = ["s3:PutObject", "s3:GetObject", "s3:GetObjectVersion", "s3:DeleteObject"];
   const nested = layout.targets
     .filter((other) => other.prefix !== prefix && other.prefix.startsWith(prefix))

@@ -4,12 +4,13 @@ import type { KindPermissions } from "../../shared/kinds/permissions.ts";
 import { PERMISSIONS } from "../../shared/kinds/registry/permissions.ts";
 import type { TargetLayout } from "../layout.ts";
 import { deny } from "./document.ts";
-import { guard } from "./guard.ts";
+import { guard, NO_FLOATING_TEMPLATES } from "./guard.ts";
 
-/** What the workflow itself reads in a target: images, parameters, task definitions and alarms. */
+/** What the workflow itself reads in a target: images, parameters, task definitions, templates and alarms. */
 const WORKFLOW_READS = [
   "cloudwatch:DescribeAlarmHistory",
   "cloudwatch:DescribeAlarms",
+  "ec2:DescribeLaunchTemplateVersions",
   "ecr:BatchGetImage",
   "ecs:DescribeTaskDefinition",
   "ssm:GetParameter",
@@ -86,5 +87,5 @@ export function deployStatements(partition: string, target: TargetLayout): State
 
 /** What the deploy role is refused, whatever a kind or an administrator allows it. */
 export function deployDenials(partition: string): Statement[] {
-  return [...guard(partition), deny(["iam:DeleteRolePermissionsBoundary"], ["*"])];
+  return [...guard(partition), deny(["iam:DeleteRolePermissionsBoundary"], ["*"]), NO_FLOATING_TEMPLATES];
 }

@@ -39,6 +39,11 @@ export function forbiddenRequests(layout: Layout, target: TargetLayout): Record<
     "passing Landfall's own roles, or any other that was not listed": ["ecs-tasks", "ec2"].flatMap((service) =>
       each("iam:PassRole", [...ownRoles, iam("role/Admin")], { "iam:PassedToService": `${service}.amazonaws.com` }),
     ),
+    "making a group follow a template's later versions, whose instance profile nobody checks": each(
+      "autoscaling:CreateAutoScalingGroup autoscaling:UpdateAutoScalingGroup",
+      [layout.arn("autoscaling", "autoScalingGroup:1:autoScalingGroupName/web")],
+      { "autoscaling:LaunchTemplateVersionSpecified": "false" },
+    ),
     "assuming Landfall's own roles": each("sts:AssumeRole", ownRoles),
     "reading or writing the buckets": [
       ...each("s3:PutObject s3:GetObject s3:DeleteObject", [

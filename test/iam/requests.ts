@@ -83,10 +83,18 @@ export function requestsOf(call: RecordedCall, roles: Map<string, MadeRole>): Re
     launches && "ec2:RunInstances",
   ];
   const passed = PASSING[operation] ? (text.match(/arn:aws:iam::\d{12}:role\/[\w+=,.@/-]+/g) ?? []) : [];
+  const context = launches ? { "autoscaling:LaunchTemplateVersionSpecified": String(!floats(call.params)) } : {};
   return [
-    ...actions.filter(Boolean).flatMap((each) => resources.map((resource) => ({ action: each, resource }))),
+    ...actions.filter(Boolean).flatMap((each) => resources.map((resource) => ({ action: each, resource, context }))),
     ...passed.map((role) => passRole(role, PASSING[operation])),
   ];
+}
+
+/** Whether a launch template is named anywhere inside without a version's number. */
+function floats(value): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (value.LaunchTemplateId || value.LaunchTemplateName) return !/^\d+$/.test(value.Version ?? "");
+  return Object.values(value).some(floats);
 }
 
 function passRole(resource: string, service: string): Request {

@@ -1,13 +1,14 @@
 import { runSimulation } from "@cloud-copilot/iam-simulate";
 import { describe, expect, test } from "vitest";
 import type { Statement } from "../../../functions/common/access.ts";
-import { FUNCTIONS, layoutOf } from "../../../infra/layout.ts";
+import { FUNCTIONS, layoutOf, targetFor } from "../../../infra/layout.ts";
 import { boundaryStatements } from "../../../infra/policies/boundary.ts";
 import { documentOf, pack } from "../../../infra/policies/document.ts";
 import { functionStatements } from "../../../infra/policies/functions.ts";
 import { operatorStatements, uploaderStatements, viewerStatements } from "../../../infra/policies/people.ts";
 import { deployDenials, deployStatements, readStatements } from "../../../infra/policies/target-roles.ts";
 import { parseInstallSettings } from "../../../infra/settings.ts";
+import { stateKeys } from "../../../shared/store/keys.ts";
 import { EVERYTHING, forbiddenRequests } from "../../iam/forbidden.ts";
 import { decide, decideWith } from "../../iam/simulate.ts";
 
@@ -93,6 +94,54 @@ test.each([
   expect(decide(workload, { action, resource })).toBe(decision);
 });
 
+describe("the ceiling of a role depends on which part of a stack it is", () => {
+  const changes = [
+    "elasticloadbalancing:DeleteLoadBalancer",
+    "elasticloadbalancing:RegisterTargets",
+    "ec2:AuthorizeSecurityGroupIngress",
+    "ec2:AttachNetworkInterface",
+    "ec2:CreateTags",
+    "ecs:TagResource",
+    "ecs:RegisterContainerInstance",
+    "ecs:Poll",
+    "eks-auth:AssumeRoleForPodIdentity",
+    "ssm:UpdateInstanceInformation",
+  ];
+  const allowed = (part: string | undefined, actions: string[], within = target) =>
+    actions.filter((action) => {
+      const context = part ? { "aws:PrincipalTag/landfall:resource": part } : {};
+      const principal = { ...workload, boundary: policy(boundaryStatements("aws", within)) };
+      return decide(principal, { action, resource: "*", context }) === "Allowed";
+    });
+
+  test.each(["web.task-role", "web.execution-role", undefined])("%s changes no infrastructure", (part) => {
+    expect(allowed(part, [...changes, "autoscaling:UpdateAutoScalingGroup"])).toEqual([]);
+    const needed = ["ecr:BatchGetImage", "ssmmessages:OpenDataChannel", "ecs:UpdateTaskProtection", "sqs:SendMessage"];
+    expect(allowed(part, needed)).toEqual(needed);
+  });
+
+  test.each(["hosts.instance-role", "task-role.instance-role", "k8s-eksRole-role"])("%s is an agent's", (part) => {
+    expect(allowed(part, [...changes, "autoscaling:UpdateAutoScalingGroup"])).toEqual(changes);
+  });
+
+  test("workloadActions gives an application back what it uses", () => {
+    const workloadActions = ["elasticloadbalancing:RegisterTargets", "autoscaling:UpdateAutoScalingGroup"];
+    const asked = [...workloadActions, "elasticloadbalancing:DeleteLoadBalancer"];
+    expect(allowed("web.task-role", asked, { ...target, workloadActions })).toEqual(workloadActions);
+  });
+});
+
+test("a group may get a numbered template version or a new size, and never a floating version", () => {
+  const widened = { ...target, workloadActions: ["autoscaling:*"] };
+  for (const principal of [deployer, { ...workload, boundary: policy(boundaryStatements("aws", widened)) }]) {
+    const update = (context = {}) =>
+      decide(principal, { action: "autoscaling:UpdateAutoScalingGroup", resource: "*", context });
+    expect(update()).toBe("Allowed");
+    expect(update({ "autoscaling:LaunchTemplateVersionSpecified": "true" })).toBe("Allowed");
+    expect(update({ "autoscaling:LaunchTemplateVersionSpecified": "false" })).toBe("ExplicitlyDenied");
+  }
+});
+
 test("no grant has a wildcard action, and every action is one that IAM knows", async () => {
   const actions = [...new Set(grants.flatMap(({ Action }) => Action))];
   expect(actions.filter((action) => /[*?]/.test(action))).toEqual([]);
@@ -176,11 +225,32 @@ test("an uploader writes its own target's specs, and not those of a target neste
   expect(write(prod, "specs/production.yaml")).toBe("ImplicitlyDenied");
 });
 
-test("a viewer reads records, and not Pulumi's state", () => {
+test.each(["web", "prod", "production", "prod.web", "prod/web", "prod/prod", "prod/eu/web"])(
+  "only the uploader of its own target reaches the spec, the plans and the releases of the stack %s",
+  (stack) => {
+    const [specs, state] = [layout.specBucket, layout.stateBucket].map(layout.bucketArn);
+    const requests = [
+      ...["s3:PutObject", "s3:GetObject", "s3:DeleteObject"].flatMap((action) =>
+        [`specs/${stack}.yaml`, `plans/${stack}/1.yaml`].map((key) => ({ action, resource: `${specs}/${key}` })),
+      ),
+      { action: "s3:GetObject", resource: `${state}/${stateKeys.release(stack, "1")}` },
+    ];
+    for (const who of layout.targets) {
+      const uploader = { arn: `arn:aws:iam::${ACCOUNT}:role/ci`, policies: [policy(uploaderStatements(layout, who))] };
+      const allowed = requests.filter((request) => decide(uploader, request) === "Allowed");
+      expect(allowed, who.slug).toEqual(who === targetFor(layout, stack) ? requests : []);
+    }
+  },
+);
+
+test("a viewer reads records and plans, and neither a spec's text nor Pulumi's state", () => {
   const viewer = { arn: `arn:aws:iam::${ACCOUNT}:role/viewer`, policies: [policy(viewerStatements(layout))] };
   const read = (key: string) =>
     decide(viewer, { action: "s3:GetObject", resource: `${layout.bucketArn(layout.stateBucket)}/${key}` });
   expect(read("records/prod/web/1.json")).toBe("Allowed");
+  expect(read(stateKeys.plan("prod/my_web", "pr_7"))).toBe("Allowed");
+  expect(read(stateKeys.previewed("prod/web", "1"))).toBe("ExplicitlyDenied");
+  expect(read(stateKeys.release("prod/web", "1"))).toBe("ImplicitlyDenied");
   expect(read(".pulumi/stacks/landfall/web.json")).toBe("ImplicitlyDenied");
 });
 
