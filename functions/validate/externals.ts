@@ -6,6 +6,7 @@ import pMap from "p-map";
 import { describeAlarms } from "../../shared/aws/alarms.ts";
 import type { Aws } from "../../shared/aws/clients.ts";
 import { isTransient } from "../../shared/aws/errors.ts";
+import { templateVersionNumber } from "../../shared/aws/launch-templates.ts";
 import { messageOf } from "../../shared/errors.ts";
 import type { External, Problem } from "../../shared/spec/kind-schema.ts";
 import type { Spec } from "../../shared/spec/spec.ts";
@@ -66,6 +67,10 @@ async function getParameter(id: string, reader: Reader): Promise<Parameter> {
 
 const RESOLVERS: Record<External["type"], { noun: string; resolve(id: string, reader: Reader): Promise<string> }> = {
   image: { noun: "image", resolve: pinImage },
+  launchTemplate: {
+    noun: "launch template",
+    resolve: (id, reader) => templateVersionNumber(id, reader.in(reader.region)),
+  },
   parameter: {
     noun: "parameter",
     async resolve(id, reader) {
@@ -128,7 +133,7 @@ export function topicsOf({ imports, redeployOn }: Spec, externals: External[], p
       const image = redeployOn.imagePush ? ecrImage(id) : undefined;
       return image && !image.digest ? [topics.image(image, image.repository, image.tag ?? "latest")] : [];
     }
-    if (type === "taskDefinition" || !redeployOn.parameterChange) return [];
+    if ((type !== "parameter" && type !== "parameterVersion") || !redeployOn.parameterChange) return [];
     const address = parameterAddress(id, place);
     // A label or version may follow the name.
     return [topics.parameter(address, address.name.replace(/:.*/, ""))];

@@ -1,6 +1,7 @@
 import {
   CloudWatchClient,
   type CompositeAlarm,
+  type LogAlarm,
   type MetricAlarm,
   paginateDescribeAlarmHistory,
   paginateDescribeAlarms,
@@ -8,9 +9,9 @@ import {
 import { chunk } from "es-toolkit";
 import type { Aws } from "./clients.ts";
 
-export type Alarm = MetricAlarm | CompositeAlarm;
+export type Alarm = MetricAlarm | CompositeAlarm | LogAlarm;
 
-const ALARM_TYPES = ["MetricAlarm", "CompositeAlarm"] as const;
+const ALARM_TYPES = ["MetricAlarm", "CompositeAlarm", "LogAlarm"] as const;
 
 /** The alarms among these that exist, by name. */
 export async function describeAlarms(names: string[], aws: Aws): Promise<Map<string, Alarm>> {
@@ -18,7 +19,7 @@ export async function describeAlarms(names: string[], aws: Aws): Promise<Map<str
   for (const AlarmNames of chunk(names, 100)) {
     const query = { AlarmNames, AlarmTypes: [...ALARM_TYPES] };
     for await (const page of paginateDescribeAlarms({ client: aws.client(CloudWatchClient) }, query)) {
-      for (const alarm of [...(page.MetricAlarms ?? []), ...(page.CompositeAlarms ?? [])]) {
+      for (const alarm of [...(page.MetricAlarms ?? []), ...(page.CompositeAlarms ?? []), ...(page.LogAlarms ?? [])]) {
         found.set(alarm.AlarmName ?? "", alarm);
       }
     }

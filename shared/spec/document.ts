@@ -2,6 +2,7 @@ import { mapValues, omit, uniqBy } from "es-toolkit";
 import * as z from "zod";
 import { messageOf } from "../errors.ts";
 import { type Conformed, conform, type DataProblem, fillGaps, type Gap, type ReferenceTypes } from "./conform.ts";
+import { writtenMarkerProblems } from "./engine-markers.ts";
 import type { KindSchemas, Path } from "./kind-schema.ts";
 import { MAX_RESOURCES } from "./limits.ts";
 import { Names } from "./names.ts";
@@ -11,6 +12,7 @@ import { failedChecks } from "./scalars.ts";
 import { siblingsOf } from "./siblings.ts";
 import type { Reference, Spec, SpecResource } from "./spec.ts";
 import { tagProblems } from "./tags.ts";
+import { timeoutOf } from "./timeout.ts";
 import { resourceName, seconds, type TopLevel, topLevel } from "./top-level.ts";
 import { childOf, keysOf, type MapNode, type Node } from "./tree.ts";
 import { clipped, quoted } from "./wording.ts";
@@ -140,7 +142,11 @@ function tagsOf(top: Conformed): Record<string, string> {
 }
 
 /** Checks a whole document. There is a spec unless one of the problems is an error. */
-export function checkDocument(root: Node, schemas: KindSchemas): { spec?: Spec; problems: DataProblem[] } {
+export function checkDocument(
+  root: Node,
+  schemas: KindSchemas,
+  timeoutIsGiven = childOf(childOf(root, "rollout"), "timeout") !== undefined,
+): { spec?: Spec; problems: DataProblem[] } {
   const section = childOf(root, "resources");
   const listed = keysOf(section);
   if (listed.length > MAX_RESOURCES) {
@@ -178,6 +184,7 @@ export function checkDocument(root: Node, schemas: KindSchemas): { spec?: Spec; 
     0,
     standIn,
   ) as TopLevel;
+  const timeout = timeoutOf({ schemas, resources }, seconds(rollout.timeout), timeoutIsGiven);
   const spec: Spec = {
     schemas,
     ...(description === undefined ? {} : { description: unescapeText(description) }),
@@ -186,11 +193,12 @@ export function checkDocument(root: Node, schemas: KindSchemas): { spec?: Spec; 
     resources,
     outputs,
     rollout: {
-      timeoutSeconds: seconds(rollout.timeout),
+      timeoutSeconds: timeout.seconds,
       bakeSeconds: seconds(rollout.bake),
       alarms: rollout.alarms.map(unescapeText),
       rollback: rollout.rollback,
     },
+    timeoutIsGiven,
     allowDestroy,
     imports,
     redeployOn,
@@ -200,5 +208,5 @@ export function checkDocument(root: Node, schemas: KindSchemas): { spec?: Spec; 
       resources: Object.fromEntries(ordered.map(([name, { kind, data }]) => [name, { kind, ...(data as object) }])),
     },
   };
-  return { spec, problems };
+  return { spec, problems: [...problems, ...timeout.problems, ...writtenMarkerProblems(spec.canonical)] };
 }

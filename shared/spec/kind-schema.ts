@@ -8,6 +8,8 @@ export interface Problem {
   message: string;
   /** A warning is shown, and the spec still deploys. */
   warning?: boolean;
+  /** Makes a warning an error in a new upload. A stored release, which a rollback reads again, may predate the rule. */
+  refusesUpload?: boolean;
 }
 
 export interface Attribute {
@@ -43,14 +45,22 @@ export interface Siblings {
  * | type | id | resolves to |
  * |---|---|---|
  * | image | an image as written | the same image pinned to its digest, if it is in ECR |
+ * | launchTemplate | a `templateVersionId` with `$Latest` or `$Default` | the version's number |
  * | parameter | a Parameter Store name or ARN | its value, which must not be a secret |
  * | parameterVersion | a Parameter Store name or ARN | its version number; the value is never kept |
  * | taskDefinition | an ARN or `family[:revision]` | the revision's ARN |
  */
 export interface External {
-  type: "image" | "parameter" | "parameterVersion" | "taskDefinition";
+  type: "image" | "launchTemplate" | "parameter" | "parameterVersion" | "taskDefinition";
   id: string;
   path: Path;
+}
+
+/** A time that a rollout cannot beat, because the spec tells AWS to wait. */
+export interface LeastTime {
+  seconds: number;
+  /** What it is made of, such as "10 batches with a warm-up of 300 s". */
+  because: string;
 }
 
 /** Every kind that a spec may use, by name. */
@@ -70,4 +80,6 @@ export interface KindSchema<Spec = unknown> {
   /** Checks across fields. They run on the written resource, and again once its references are resolved. */
   rules?(spec: Spec, siblings: Siblings): Problem[];
   externals?(spec: Spec, siblings: Siblings): External[];
+  /** For an update that replaces all that runs. The default `rollout.timeout` allows for it. */
+  leastTime?(spec: Spec): LeastTime | undefined;
 }

@@ -45,7 +45,7 @@ function report(problems: ProblemAt[], position: (problem: ProblemAt) => SpecErr
 
 const invalid = (errors: SpecError[]): ReadResult => ({ valid: false, errors, warnings: [] });
 
-function read(bytes: Uint8Array, schemas: KindSchemas): ReadResult {
+function read(bytes: Uint8Array, schemas: KindSchemas, stored: boolean): ReadResult {
   if (bytes.length > MAX_SPEC_BYTES) return invalid([tooLarge(bytes.length)]);
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   const position = positioner(text);
@@ -56,9 +56,13 @@ function read(bytes: Uint8Array, schemas: KindSchemas): ReadResult {
   if (!tree) return invalid(report(syntax, position));
   const { spec, problems } = checkDocument(tree, schemas);
   const placed = problems.map((problem) => ({ ...problem, offset: offsetOf(tree, problem.path, problem.atKey) }));
-  const [mild, grave] = partition(placed, (problem) => problem.warning === true);
+  const [mild, grave] = partition(
+    placed,
+    ({ warning = false, refusesUpload }) => warning && (stored || !refusesUpload),
+  );
   const warnings = report(mild, position);
-  if (!spec || syntax.length > 0) return { valid: false, errors: report([...syntax, ...grave], position), warnings };
+  if (!spec || syntax.length + grave.length > 0)
+    return { valid: false, errors: report([...syntax, ...grave], position), warnings };
   return {
     valid: true,
     spec,
@@ -68,9 +72,9 @@ function read(bytes: Uint8Array, schemas: KindSchemas): ReadResult {
 }
 
 /** Reads and checks a spec in YAML or JSON. It needs no AWS access, and never throws. */
-export function readSpecWith(schemas: KindSchemas, bytes: Uint8Array): ReadResult {
+export function readSpecWith(schemas: KindSchemas, bytes: Uint8Array, stored = false): ReadResult {
   try {
-    return read(bytes, schemas);
+    return read(bytes, schemas, stored);
   } catch (error) {
     return invalid([
       { line: 1, column: 1, path: "", message: `Landfall could not read this spec: ${clipped(messageOf(error))}` },

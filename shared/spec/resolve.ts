@@ -1,5 +1,6 @@
 import { conform, type DataProblem, fillGaps, valueAt } from "./conform.ts";
 import { checkDocument } from "./document.ts";
+import { markerProblems } from "./engine-markers.ts";
 import type { External, KindSchema, Problem } from "./kind-schema.ts";
 import { referencesIn, unescapeText } from "./references.ts";
 import { siblingsOf as siblings } from "./siblings.ts";
@@ -22,6 +23,8 @@ export function resolveResource(spec: Spec, name: string, lookup: Lookup): { val
   const { kind, ...fields } = valueAt(spec.canonical, ["resources", name]) as { kind: string };
   const schema = spec.schemas.get(kind) as KindSchema;
   const { data, problems } = substitute(fields, lookup);
+  // What references give has not been seen before.
+  problems.push(...markerProblems(data), ...markerProblems({ tags: spec.tags }));
   if (problems.length > 0) return { value: undefined, problems };
 
   const conformed = conform(treeOf(data), schema.fields, []);
@@ -42,7 +45,7 @@ export function withImports(spec: Spec, lookup: Lookup): { spec: Spec; problems:
   if (spec.importReferences.length === 0) return { spec, problems: [] };
   const { data, problems } = substitute(spec.canonical, lookup, ({ name }) => Object.hasOwn(spec.imports, name));
   if (problems.length > 0) return { spec, problems };
-  const checked = checkDocument(treeOf(data), spec.schemas);
+  const checked = checkDocument(treeOf(data), spec.schemas, spec.timeoutIsGiven);
   const { importReferences } = spec;
   return { spec: checked.spec ? { ...checked.spec, importReferences } : spec, problems: errorsIn(checked.problems) };
 }

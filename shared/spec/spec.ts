@@ -31,6 +31,8 @@ export interface Spec {
   resources: Record<string, SpecResource>;
   outputs: Record<string, unknown>;
   rollout: { timeoutSeconds: number; bakeSeconds: number; alarms: string[]; rollback: boolean };
+  /** The canonical form does not tell, since it holds the default. */
+  timeoutIsGiven: boolean;
   allowDestroy: string[];
   /** From the name used in references to the imported stack. */
   imports: Record<string, string>;

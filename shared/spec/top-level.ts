@@ -4,7 +4,7 @@ import { isStackName, STACK_NAME_RULE } from "../contract/stack-name.ts";
 import { MAX_NAME_LENGTH } from "./limits.ts";
 import { NAME_PATTERN } from "./references.ts";
 
-const LONGEST_WAIT = 6 * 3600;
+export const LONGEST_WAIT = 6 * 3600;
 const MOST_ALARMS = 100;
 const UNIT_SECONDS: Record<string, number> = { h: 3600, m: 60, s: 1 };
 
@@ -36,7 +36,9 @@ const rollout = z.strictObject({
   timeout: duration
     .refine((text) => seconds(text) > 0, "must be at least 1s")
     .default("30m")
-    .describe("How long to wait for health, such as 90s or 20m. At most 6h."),
+    .describe(
+      "How long to wait for health, such as 90s or 20m. At most 6h. Left out, it is longer than the default where the spec implies a slow rollout.",
+    ),
   bake: duration
     .default("0s")
     .describe("How long the stack must then stay healthy, with the alarms quiet. At most 6h."),

@@ -38,7 +38,7 @@ export interface Session extends Surroundings {
 }
 
 function specOf({ source, resolutions }: Release): Spec {
-  const read = readSpec(new TextEncoder().encode(source));
+  const read = readSpec(new TextEncoder().encode(source), { stored: true });
   if (!read.valid) throw new LandfallError("InvalidSpec", `The stored spec is not valid: ${read.errors[0]?.message}`);
   if (read.spec.state === "absent") return { ...read.spec, resources: {}, outputs: {} };
   return withImports(read.spec, ({ name, attribute }) => readAttribute(resolutions.imports[name], attribute)).spec;

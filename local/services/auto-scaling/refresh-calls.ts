@@ -38,9 +38,19 @@ function checkRollback({ blueprint }: Group, hasGoal: boolean): void {
   }
 }
 
+function namesTemplateTwice(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return (
+    ("LaunchTemplateId" in value && "LaunchTemplateName" in value) || Object.values(value).some(namesTemplateTwice)
+  );
+}
+
 async function start(request: Wire<Api.StartInstanceRefreshType>, scene: Scene): Promise<object> {
   const { AutoScalingGroupName, DesiredConfiguration = {}, Strategy = "Rolling" } = request;
   const hasGoal = namesLaunchSettings(DesiredConfiguration);
+  if (namesTemplateTwice(DesiredConfiguration)) {
+    refuse("Valid requests must contain either launchTemplateId or LaunchTemplateName");
+  }
   const settings = hasGoal ? DesiredConfiguration : findGroup(scene, AutoScalingGroupName).blueprint.settings;
   const blueprint = await resolveBlueprint(settings, scene.context.cloud(scene));
 

@@ -4,7 +4,7 @@ import type { Activity } from "@aws-sdk/client-auto-scaling";
 const IAM_NOT_PROPAGATED =
   /Invalid IAM Instance Profile|Authentication Failure|attempting to assume role \S+\/AWSServiceRoleForAutoScaling/i;
 const SHORTAGE =
-  /InsufficientInstanceCapacity|not have sufficient .*capacity|not supported in your requested Availability Zone/i;
+  /InsufficientInstanceCapacity|UnfulfillableCapacity|no Spot capacity|not have sufficient .*capacity|not supported in your requested Availability Zone/i;
 
 export function causeOf(activity: Activity): string {
   return (activity.StatusMessage ?? activity.Description ?? "AWS gave no reason").replace(/\.$/, "");
@@ -20,12 +20,15 @@ function shortZone(activity: Activity): string | undefined {
 
 /**
  * The first of these failed activities that Auto Scaling will not get over by trying again. It does get over a new
- * instance profile or role that IAM has not spread yet, and a zone's shortage while another zone can serve.
+ * instance profile or role that IAM has not spread yet, and a zone's shortage while another zone can serve. `filled`
+ * says that the group has launched all of its capacity, and so has got over any shortage, also one that names no zone.
  */
-export function lastingFailure(failed: Activity[], zones: string[], atCapacity: boolean): Activity | undefined {
+export function lastingFailure(failed: Activity[], zones: string[], filled: boolean): Activity | undefined {
   const short = new Set(failed.map(shortZone));
-  const othersServe = atCapacity || zones.some((zone) => !short.has(zone));
-  return failed.find(
-    (activity) => !IAM_NOT_PROPAGATED.test(activity.StatusMessage ?? "") && !(othersServe && shortZone(activity)),
-  );
+  const othersServe = zones.some((zone) => !short.has(zone));
+  return failed.find((activity) => {
+    const message = activity.StatusMessage ?? "";
+    const passes = filled ? SHORTAGE.test(message) : othersServe && shortZone(activity);
+    return !passes && !IAM_NOT_PROPAGATED.test(message);
+  });
 }

@@ -156,7 +156,8 @@ function judgeRollout(check: GroupCheck, observation: GroupObservation, clock: C
   const activities = ownActivities(check, observation.activities, refresh);
   const failed = activities.filter((activity) => activity.StatusCode === "Failed");
   const triesOtherZones = group.AvailabilityZoneDistribution?.CapacityDistributionStrategy !== "balanced-only";
-  const lasting = lastingFailure(failed, (triesOtherZones && group.AvailabilityZones) || [], atCapacity);
+  const filled = weightOf(members(group)) >= (group.DesiredCapacity ?? 0);
+  const lasting = lastingFailure(failed, (triesOtherZones && group.AvailabilityZones) || [], filled);
   if (lasting && !check.ignoreFailedActivities) {
     return { status: "failed", message: `${counts}; a scaling activity failed: ${causeOf(lasting)}` };
   }

@@ -2,11 +2,12 @@ import {
   AutoScalingClient,
   type AutoScalingGroup,
   CancelInstanceRefreshCommand,
+  type DesiredConfiguration,
   type InstanceRefresh,
   StartInstanceRefreshCommand,
 } from "@aws-sdk/client-auto-scaling";
 import { DescribeLaunchTemplateVersionsCommand, EC2Client } from "@aws-sdk/client-ec2";
-import { retry } from "es-toolkit";
+import { cloneDeepWith, omit, retry } from "es-toolkit";
 import type { Aws } from "../../aws/clients.ts";
 import { isNamed, unlessMissing } from "../../aws/errors.ts";
 import { LandfallError } from "../../errors.ts";
@@ -40,6 +41,13 @@ async function cancel(name: string, aws: Aws): Promise<void> {
   await unlessMissing(aws.client(AutoScalingClient).send(call), "ActiveInstanceRefreshNotFoundFault");
 }
 
+/** The group's own launch settings. AWS describes a template by both id and name, and accepts only one of them. */
+function goalOf({ LaunchTemplate, MixedInstancesPolicy }: AutoScalingGroup): DesiredConfiguration {
+  return cloneDeepWith({ LaunchTemplate, MixedInstancesPolicy }, (value) =>
+    value?.LaunchTemplateId ? omit(value, ["LaunchTemplateName"]) : undefined,
+  );
+}
+
 async function start(
   check: GroupCheck,
   group: AutoScalingGroup,
@@ -47,13 +55,12 @@ async function start(
   aws: Aws,
 ): Promise<string | undefined> {
   const { strategy = "Rolling", preferences } = check.refresh ?? {};
-  const { LaunchTemplate, MixedInstancesPolicy } = group;
   const call = new StartInstanceRefreshCommand({
     AutoScalingGroupName: check.name,
     Strategy: strategy,
     Preferences: { ...preferences, ...(forced && { SkipMatching: false }) },
     // AWS accepts AutoRollback only with a goal.
-    DesiredConfiguration: preferences?.AutoRollback ? { LaunchTemplate, MixedInstancesPolicy } : undefined,
+    DesiredConfiguration: preferences?.AutoRollback ? goalOf(group) : undefined,
   });
   return (await aws.client(AutoScalingClient).send(call)).InstanceRefreshId;
 }

@@ -2,9 +2,9 @@ import { Group, type GroupArgs } from "@pulumi/aws/autoscaling/group.js";
 import type { autoscaling } from "@pulumi/aws/types/input.js";
 import * as pulumi from "@pulumi/pulumi";
 import { omit, uniqBy } from "es-toolkit";
-import { defaultVpc, placeIn } from "../common/default-vpc.ts";
+import { defaultSubnets, placeIn } from "../common/default-vpc.ts";
 import { joinedClusterName } from "../ecs-cluster/capacity.ts";
-import type { Built, Scope } from "../scope.ts";
+import type { Built, Prior, Scope } from "../scope.ts";
 import type { GroupCheck } from "./check.ts";
 import { secondsIn } from "./duration.ts";
 import { ECS_MANAGED_TAG, tagList } from "./group-tags.ts";
@@ -14,7 +14,7 @@ import { endBlockingRefresh } from "./refresh.ts";
 import { refreshArgs, refreshPreferences, refreshRequest } from "./refresh-settings.ts";
 import type { GroupSpec } from "./schema.ts";
 import { type Attached, attachTemplates } from "./template-resources.ts";
-import { overridesOf, selectsByAttributes, type TemplateUse, templateUses } from "./templates.ts";
+import { floatingVersion, overridesOf, selectsByAttributes, type TemplateUse, templateUses } from "./templates.ts";
 import { attachmentArgs, sourcesOf } from "./traffic.ts";
 
 /** Fields that Landfall acts on itself, or hands to the provider in another form. */
@@ -72,6 +72,10 @@ function launchArgs(
   };
 }
 
+function followsTemplate({ launchTemplate, mixedInstancesPolicy }: Prior["inputs"]): boolean {
+  return /"\$(Latest|Default)"/.test(JSON.stringify([launchTemplate, mixedInstancesPolicy]));
+}
+
 function elbCapacityOf({ waitForElbCapacity, minElbCapacity }: GroupSpec, isNew: boolean): GroupCheck["elbCapacity"] {
   if (waitForElbCapacity) return { count: waitForElbCapacity, exact: true };
   return minElbCapacity && isNew ? { count: minElbCapacity, exact: false } : undefined;
@@ -114,6 +118,15 @@ export async function groupResources(spec: GroupSpec, scope: Scope): Promise<Bui
   if (lastRefresh?.preferences?.autoRollback && !pulumi.runtime.isDryRun()) {
     await endBlockingRefresh(name, scope.startedAt, scope.aws);
   }
+  // Pinning a group that still follows `$Latest` or `$Default` must replace no instance. The provider would take it for
+  // a new template, so it refreshes such groups only for their triggers, and `afterApply` does so for a new version.
+  const floating = uses.map(floatingVersion);
+  const isBeingPinned = exists && followsTemplate(prior.inputs);
+  const providerRefreshes = !floating.some(Boolean) || (!isBeingPinned && spec.instanceRefresh?.triggers?.length);
+  const verified = templates.map((each, index) => ({
+    ...each,
+    version: (isBeingPinned && floating[index]) || each.version,
+  }));
   const group = scope.add(
     Group,
     {
@@ -123,8 +136,8 @@ export async function groupResources(spec: GroupSpec, scope: Scope): Promise<Bui
       desiredCapacity,
       vpcZoneIdentifiers: availabilityZones
         ? undefined
-        : (vpcZoneIdentifiers ?? (await defaultVpc(scope.aws)).subnetIds),
-      instanceRefresh: refreshArgs(spec, preferences),
+        : (vpcZoneIdentifiers ?? (await defaultSubnets(scope.aws, prior?.inputs.vpcZoneIdentifiers))),
+      instanceRefresh: providerRefreshes ? refreshArgs(spec, preferences) : undefined,
       tags: uniqBy([...tagList(spec), ...managed], (tag) => tag.key),
       waitForCapacityTimeout: "0",
     },
@@ -156,7 +169,7 @@ export async function groupResources(spec: GroupSpec, scope: Scope): Promise<Bui
       warmPoolSize: group.warmPoolSize.apply((size) => size ?? 0),
       predictedCapacity: group.predictedCapacity.apply((capacity) => capacity ?? 0),
     },
-    check: pulumi.output({ name: group.name, templates }).apply((made) => ({ ...check, ...made })),
+    check: pulumi.output({ name: group.name, templates: verified }).apply((made) => ({ ...check, ...made })),
     unchecked: capacityTimeoutSeconds === 0,
   };
 }

@@ -6,7 +6,7 @@ import { ECS_MANAGED_TAG, tagList } from "./group-tags.ts";
 import { launchProblems } from "./launch-rules.ts";
 import { refreshPreferences, triggerName } from "./refresh-settings.ts";
 import type { GroupSpec } from "./schema.ts";
-import { isInline, templateUses } from "./templates.ts";
+import { floatingVersion, templateUses } from "./templates.ts";
 import { sourcesOf } from "./traffic.ts";
 
 const SPREAD = "maxHealthyPercentage can be at most 100 above minHealthyPercentage.";
@@ -55,9 +55,7 @@ function refreshProblems(spec: GroupSpec, fieldNames: string[]): Problem[] {
     minHealthyPercentage,
     maxHealthyPercentage,
   } = refreshPreferences(spec, false);
-  const floats = templateUses(spec).some(
-    (use) => !isInline(use) && /^\$(Latest|Default)$/.test(use.version ?? "$Default"),
-  );
+  const floats = templateUses(spec).some(floatingVersion);
   const triggerNames = fieldNames.map(triggerName);
   return [
     ...reject(spec.instanceRefresh?.preferences && maxHealthyPercentage - minHealthyPercentage > 100, path, SPREAD),
@@ -82,11 +80,6 @@ function refreshProblems(spec: GroupSpec, fieldNames: string[]): Problem[] {
       autoRollback && (floats || spec.launchConfiguration),
       [...path, "autoRollback"],
       "autoRollback needs a launch template with a numbered version.",
-    ),
-    ...warn(
-      spec.instanceRefresh && floats,
-      ["instanceRefresh"],
-      "A new version behind $Latest or $Default never starts a refresh. Give the version's number.",
     ),
     ...(spec.instanceRefresh?.triggers ?? []).flatMap((trigger, index) =>
       reject(

@@ -12,9 +12,10 @@ import {
   warmPool,
 } from "./lifecycle-schema.ts";
 import { mixedInstancesPolicy } from "./mixed-schema.ts";
+import { leastRefreshTime } from "./rollout-time.ts";
 import { groupProblems } from "./rules.ts";
 import { launchTemplate } from "./template-schema.ts";
-import { imageParameters } from "./templates.ts";
+import { groupExternals } from "./templates.ts";
 
 const METRICS = [
   "GroupMinSize",
@@ -258,5 +259,6 @@ export const groupSchema: KindSchema<GroupSpec> = {
     },
   },
   rules: (spec, siblings) => groupProblems(spec, siblings, Object.keys(fields.shape)),
-  externals: imageParameters,
+  externals: groupExternals,
+  leastTime: leastRefreshTime,
 };

@@ -5,13 +5,14 @@ import * as pulumi from "@pulumi/pulumi";
 import { minBy, once } from "es-toolkit";
 import type { Aws } from "../../aws/clients.ts";
 import { unlessMissing } from "../../aws/errors.ts";
+import { templateVersionId, templateVersionNumber } from "../../aws/launch-templates.ts";
 import { digest } from "../../digest.ts";
 import { LandfallError } from "../../errors.ts";
 import { isUnknown, UNKNOWN } from "../../spec/unknown.ts";
 import { addRole, awsPolicy } from "../common/role.ts";
 import type { Scope } from "../scope.ts";
 import { addClosedGroup } from "../security-group/resources.ts";
-import { imageParameter, isInline, type TemplateUse } from "./templates.ts";
+import { floatingVersion, imageParameter, isInline, type TemplateUse } from "./templates.ts";
 
 /** A template as a group attaches it. */
 export interface Attached {
@@ -79,6 +80,18 @@ function addTemplate(scope: Scope, part: string, content: LaunchTemplateArgs): A
   return { id: template.id, version };
 }
 
+/**
+ * A group never follows `$Latest` or `$Default`, since AWS would not check who may pass a later version's instance
+ * profile. Validate has resolved them, unless a reference names the template or the release is from before it did.
+ */
+async function numberedVersion(use: TemplateUse, scope: Scope): Promise<string> {
+  const floating = floatingVersion(use);
+  if (!floating) return use.version ?? "";
+  const id = templateVersionId(use, floating);
+  if (isUnknown(id)) return UNKNOWN;
+  return scope.resolved("launchTemplate", id) ?? templateVersionNumber(id, scope.aws);
+}
+
 /** Makes the inline templates, and says how to attach each of `uses`. What they lack is made once for all of them. */
 export async function attachTemplates(
   uses: TemplateUse[],
@@ -96,8 +109,8 @@ export async function attachTemplates(
 
   return Promise.all(
     uses.map(async (use): Promise<Attached> => {
-      const { id, name, version = "$Default", inline } = use;
-      if (!isInline(use)) return { id, name, version };
+      const { id, name, inline } = use;
+      if (!isInline(use)) return { id, name, version: await numberedVersion(use, scope) };
       return addTemplate(scope, use.part, {
         ...inline,
         imageId: imageOf(use, scope),

@@ -130,7 +130,7 @@ const version = z
   .regex(/^([1-9]\d*|\$Latest|\$Default)$/, "must be a version number, $Latest or $Default")
   .optional()
   .describe(
-    "The existing template's version; `$Default` if left out. Only a number is verified, and only a new number replaces instances.",
+    "The existing template's version; `$Default` if left out. `$Latest` and `$Default` are resolved to a number at each deployment, and a new number replaces the instances.",
   );
 
 export const launchTemplate = objectFor<autoscaling.GroupLaunchTemplate, never, Inline>()({

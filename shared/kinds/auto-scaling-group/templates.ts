@@ -1,4 +1,5 @@
 import { uniq } from "es-toolkit";
+import { templateVersionId } from "../../aws/launch-templates.ts";
 import { digest } from "../../digest.ts";
 import type { External, Path, Siblings } from "../../spec/kind-schema.ts";
 import { isLiteral } from "../common/problems.ts";
@@ -25,6 +26,12 @@ export interface TemplateUse {
 
 export function isInline(use: TemplateUse): boolean {
   return use.id === undefined && use.name === undefined;
+}
+
+/** `$Latest` or `$Default`, where an existing template is named without a version's number. */
+export function floatingVersion(use: TemplateUse): string | undefined {
+  const { version = "$Default" } = use;
+  return !isInline(use) && (version === "$Latest" || version === "$Default") ? version : undefined;
 }
 
 export function overridesOf(spec: GroupSpec): Override[] {
@@ -95,11 +102,19 @@ export function imageParameter(use: TemplateUse): string | undefined {
   return isLiteral(image) && !image.startsWith("ami-") ? image.replace(/^resolve:ssm:/, "") : undefined;
 }
 
-export function imageParameters(spec: GroupSpec, siblings: Siblings): External[] {
+function imageParameters(spec: GroupSpec, siblings: Siblings): External[] {
   return templateUses(spec)
     .filter((use) => isInline(use) && (use.inline.imageId || clusterUsing(siblings)))
     .flatMap((use): External[] => {
       const id = imageParameter(use);
       return id ? [{ type: "parameter", id, path: use.inline.imageId ? [...use.path, "imageId"] : use.path }] : [];
     });
+}
+
+export function groupExternals(spec: GroupSpec, siblings: Siblings): External[] {
+  const versions = templateUses(spec).flatMap((use): External[] => {
+    const version = floatingVersion(use);
+    return version ? [{ type: "launchTemplate", id: templateVersionId(use, version), path: use.path }] : [];
+  });
+  return [...imageParameters(spec, siblings), ...versions];
 }

@@ -13,6 +13,9 @@ export interface DefaultVpc {
 
 export const DEFAULT_VPC_ACTIONS = ["ec2:DescribeVpcs", "ec2:DescribeSubnets"] as const;
 
+/** Most current instance types, Fargate on ARM and EKS are not offered in this zone. */
+export const LEGACY_ZONE_ID = "use1-az3";
+
 const REMEDY = "name the subnets and the VPC in the spec, or add a Network to it";
 const lookUps = new WeakMap<Aws, Promise<DefaultVpc>>();
 
@@ -44,6 +47,16 @@ export function defaultVpc(aws: Aws): Promise<DefaultVpc> {
   const found = lookUps.get(aws) ?? lookUp(aws.client(EC2Client));
   lookUps.set(aws, found);
   return found;
+}
+
+/**
+ * Where tasks and instances go when the spec names no subnets. A resource whose stored subnets, `held`, include the
+ * legacy zone's keeps that one, since dropping it would restart what runs.
+ */
+export async function defaultSubnets(aws: Aws, held: unknown): Promise<string[]> {
+  const { subnets, subnetIds } = await defaultVpc(aws);
+  const fit = subnets.filter(({ id, zoneId }) => zoneId !== LEGACY_ZONE_ID || [held].flat().includes(id));
+  return fit.length > 0 ? fit.map(({ id }) => id) : subnetIds;
 }
 
 /** The VPC that holds a subnet. */

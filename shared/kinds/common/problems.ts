@@ -10,6 +10,11 @@ export function warn(doubtful: unknown, path: Path, message: string): Problem[] 
   return doubtful ? [{ path, message, warning: true }] : [];
 }
 
+/** As `reject`, for a rule that a stored release may break. */
+export function refuseUpload(broken: unknown, path: Path, message: string): Problem[] {
+  return broken ? [{ path, message, warning: true, refusesUpload: true }] : [];
+}
+
 /** Whether text is final: it holds no reference, and nothing that a preview cannot know. */
 export function isLiteral(text: string | undefined): text is string {
   return text !== undefined && !text.includes("${") && !isUnknown(text);

@@ -23,7 +23,8 @@ function addProvider(entry: CapacityEntry, group: string, spec: ClusterSpec, sco
     autoScalingGroupArn: String(scope.dependency(group)?.attributes.arn ?? providerText(entry)),
     managedDraining: options?.managedDraining ?? "ENABLED",
     managedTerminationProtection: options?.managedTerminationProtection ?? "DISABLED",
-    managedScaling: { status: "ENABLED", targetCapacity: 100, ...options?.managedScaling },
+    // The provider sends a warm-up that is left out as 0, where ECS's default is 300.
+    managedScaling: { status: "ENABLED", targetCapacity: 100, instanceWarmupPeriod: 300, ...options?.managedScaling },
   };
   return scope.add(CapacityProvider, { autoScalingGroupProvider, tags: spec.tags }, { part: `capacity-${group}` }).name;
 }

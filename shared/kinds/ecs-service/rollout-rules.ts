@@ -1,6 +1,6 @@
 import { isJSON } from "es-toolkit";
 import type { Problem } from "../../spec/kind-schema.ts";
-import { reject } from "../common/problems.ts";
+import { refuseUpload, reject } from "../common/problems.ts";
 import { isOpen } from "../ecs-cluster/fields.ts";
 import { isRolledOutByEcs, startingCount } from "./launch.ts";
 import type { ServiceSpec } from "./schema.ts";
@@ -87,18 +87,25 @@ function strategyProblems({ deploymentConfiguration: configuration, loadBalancer
         `A ${strategy} rollout shifts traffic, so each load balancer needs advancedConfiguration.`,
       ),
     ),
-    ...lifecycleHooks.flatMap(({ targetType = "AWS_LAMBDA", hookTargetArn, roleArn, hookDetails }, index) => [
-      ...reject(
-        targetType === "AWS_LAMBDA" && !(hookTargetArn && roleArn),
-        [...path, "lifecycleHooks", index],
-        "A hook that calls a function needs hookTargetArn and roleArn.",
-      ),
-      ...reject(
-        typeof hookDetails === "string" && !isOpen(hookDetails) && !isJSON(hookDetails),
-        [...path, "lifecycleHooks", index, "hookDetails"],
-        "hookDetails must be a map or JSON text.",
-      ),
-    ]),
+    ...lifecycleHooks.flatMap(
+      ({ targetType = "AWS_LAMBDA", hookTargetArn, roleArn, hookDetails, lifecycleStages }, index) => [
+        ...refuseUpload(
+          targetType === "PAUSE" && lifecycleStages.some((stage) => /^(TEST|PRODUCTION)_TRAFFIC_SHIFT$/.test(stage)),
+          [...path, "lifecycleHooks", index, "lifecycleStages"],
+          "ECS cannot pause at TEST_TRAFFIC_SHIFT or PRODUCTION_TRAFFIC_SHIFT. Pause at a stage before or after.",
+        ),
+        ...reject(
+          targetType === "AWS_LAMBDA" && !(hookTargetArn && roleArn),
+          [...path, "lifecycleHooks", index],
+          "A hook that calls a function needs hookTargetArn and roleArn.",
+        ),
+        ...reject(
+          typeof hookDetails === "string" && !isOpen(hookDetails) && !isJSON(hookDetails),
+          [...path, "lifecycleHooks", index, "hookDetails"],
+          "hookDetails must be a map or JSON text.",
+        ),
+      ],
+    ),
   ];
 }
 

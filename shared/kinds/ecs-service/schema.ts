@@ -10,6 +10,7 @@ import { taskExternals } from "../ecs-task-definition/rules.ts";
 import { TASK_ATTRIBUTES } from "../ecs-task-definition/schema.ts";
 import { toggle } from "../ecs-task-definition/volume-schema.ts";
 import { alarms, autoScaling, deploymentCircuitBreaker, deploymentConfiguration } from "./rollout-schema.ts";
+import { leastRolloutTime } from "./rollout-time.ts";
 import { serviceRules } from "./rules.ts";
 import { arn, loadBalancer, serviceConnect, serviceRegistry, vpcLatticeConfiguration } from "./traffic-schema.ts";
 
@@ -207,4 +208,5 @@ export const ecsServiceSchema: KindSchema<ServiceSpec> = {
   },
   rules: serviceRules,
   externals,
+  leastTime: leastRolloutTime,
 };

@@ -6,6 +6,7 @@ import { ecsTagMap } from "../ecs-cluster/fields.ts";
 import type { Launch } from "../ecs-task-definition/task.ts";
 import type { Inputs } from "../resource-type.ts";
 import { isRolledOutByEcs } from "./launch.ts";
+import { bakeMinutes } from "./rollout-time.ts";
 import type { ServiceSpec } from "./schema.ts";
 
 /** The provider's inputs as plain data. */
@@ -37,10 +38,10 @@ function deploymentConfiguration(
   before: Before | undefined,
 ): Settings["deploymentConfiguration"] {
   if (!given) return before?.inputs.deploymentConfiguration ? { strategy: "ROLLING" } : undefined;
-  const { strategy, bakeTimeInMinutes, linearConfiguration: linear, canaryConfiguration: canary } = given;
+  const { strategy, linearConfiguration: linear, canaryConfiguration: canary } = given;
   return {
     strategy,
-    bakeTimeInMinutes: bakeTimeInMinutes?.toString(),
+    bakeTimeInMinutes: bakeMinutes(given)?.toString(),
     linearConfiguration: linear && { ...linear, stepBakeTimeInMinutes: linear.stepBakeTimeInMinutes?.toString() },
     canaryConfiguration: canary && { ...canary, canaryBakeTimeInMinutes: canary.canaryBakeTimeInMinutes?.toString() },
     lifecycleHooks: given.lifecycleHooks?.map(({ hookDetails, timeoutConfiguration: timeout, ...hook }) => ({

@@ -2,7 +2,7 @@ import { DescribeTaskDefinitionCommand, ECSClient, type Service, type TaskDefini
 import type * as pulumi from "@pulumi/pulumi";
 import { LandfallError } from "../../errors.ts";
 import { isUnknown, UNKNOWN } from "../../spec/unknown.ts";
-import { placeIn } from "../common/default-vpc.ts";
+import { defaultSubnets, placeIn } from "../common/default-vpc.ts";
 import { withProviderNames } from "../ecs-cluster/capacity.ts";
 import { describeCluster } from "../ecs-cluster/describe.ts";
 import { nameIn } from "../ecs-cluster/fields.ts";
@@ -15,6 +15,7 @@ import type { Inputs } from "../resource-type.ts";
 import type { Scope } from "../scope.ts";
 import { addClosedGroup } from "../security-group/resources.ts";
 import { writtenService } from "./launch.ts";
+import { SERVICE } from "./look-ups.ts";
 import type { ServiceSpec } from "./schema.ts";
 import type { Settings } from "./settings.ts";
 
@@ -127,11 +128,12 @@ export async function taskOf(spec: ServiceSpec, launch: Launch, scope: Scope): P
 
 export async function networkOf(spec: ServiceSpec, launch: Launch, scope: Scope): Promise<Network> {
   const named = spec.securityGroups ?? dependency<ClusterSpec>("cluster", "EcsCluster", scope)?.spec.securityGroups;
-  const place = (): ReturnType<typeof placeIn> => placeIn(scope.aws, spec.subnets);
+  const vpcId = async (): Promise<string> => (await placeIn(scope.aws, spec.subnets)).vpcId;
+  const before = scope.prior(SERVICE)?.inputs.networkConfiguration as { subnets?: string[] } | undefined;
   return {
-    subnets: spec.subnets ?? (await place()).subnetIds,
+    subnets: spec.subnets ?? (await defaultSubnets(scope.aws, before?.subnets)),
     // The VPC's default group, which ECS would take, admits all of its members.
-    securityGroups: named?.length ? named : [(await addClosedGroup(scope, (await place()).vpcId)).id],
+    securityGroups: named?.length ? named : [(await addClosedGroup(scope, await vpcId())).id],
     // The default VPC has no NAT, so without an address a Fargate task could not pull its image.
     assignPublicIp: spec.assignPublicIp ?? (launch.type === "FARGATE" && !spec.subnets),
   };

@@ -2,12 +2,10 @@ import { sortBy } from "es-toolkit";
 import { LandfallError } from "../../errors.ts";
 import { isUnknown } from "../../spec/unknown.ts";
 import { subBlock } from "../common/cidr.ts";
+import { LEGACY_ZONE_ID } from "../common/default-vpc.ts";
 
 export const MOST_ZONES = 8;
 const SUBNET_BITS = 4;
-
-/** Most current instance types, and EKS, are not offered in this zone, so it is chosen last. */
-const LEGACY_ZONE_ID = "use1-az3";
 
 export type Tier = "public" | "private";
 

@@ -30,7 +30,7 @@ export type SpecOf<Kind extends KindName> = (typeof SCHEMAS)[Kind] extends KindS
 
 const BY_NAME = new Map<string, KindSchema>(Object.entries(SCHEMAS));
 
-/** Reads a spec that may use every kind. */
-export function readSpec(bytes: Uint8Array): ReadResult {
-  return readSpecWith(BY_NAME, bytes);
+/** Reads a spec that may use every kind. One that is `stored` in a release is spared the rules for new uploads. */
+export function readSpec(bytes: Uint8Array, { stored = false } = {}): ReadResult {
+  return readSpecWith(BY_NAME, bytes, stored);
 }

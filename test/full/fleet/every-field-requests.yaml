@@ -182,7 +182,7 @@ CreateAutoScalingGroup:
   - DesiredCapacityType: vcpu
     MixedInstancesPolicy:
       LaunchTemplate:
-        LaunchTemplateSpecification: { Version: $Default }
+        LaunchTemplateSpecification: { Version: 1 }
         Overrides:
           - InstanceRequirements:
               VCpuCount: { Min: 2, Max: 8 }

@@ -1,3 +1,4 @@
+import { omit } from "es-toolkit";
 import { afterEach, expect, test, vi } from "vitest";
 import { isRunning } from "../../../shared/kinds/auto-scaling-group/check.ts";
 import { groupHealth } from "../../../shared/kinds/auto-scaling-group/health.ts";
@@ -84,9 +85,24 @@ test("the spec's preferences are used, and AutoRollback gets the goal that it ne
   const aws = cloud({ live: behind });
   const preferences = { MinHealthyPercentage: 75, AutoRollback: true };
   await groupHealth.afterApply(check({ refresh: { preferences } }), aws);
-  expect(aws.sent("StartInstanceRefresh")).toMatchObject([
-    { Preferences: preferences, DesiredConfiguration: { LaunchTemplate: template() } },
-  ]);
+  const [{ Preferences, DesiredConfiguration }] = aws.sent("StartInstanceRefresh");
+  expect(Preferences).toEqual(preferences);
+  expect(DesiredConfiguration).toEqual({ LaunchTemplate: omit(template(), ["LaunchTemplateName"]) });
+});
+
+test("a goal names each template of a mixed policy by its id alone", async () => {
+  const policy = (LaunchTemplateSpecification) => ({
+    LaunchTemplate: {
+      LaunchTemplateSpecification,
+      Overrides: [{ InstanceType: "m7g.large", LaunchTemplateSpecification }],
+    },
+  });
+  const both = { ...template(), LaunchTemplateName: "web" };
+  const aws = cloud({ live: { ...behind, LaunchTemplate: undefined, MixedInstancesPolicy: policy(both) } });
+  await groupHealth.afterApply(check({ refresh: { preferences: { AutoRollback: true } } }), aws);
+  expect(aws.sent("StartInstanceRefresh")[0].DesiredConfiguration).toEqual({
+    MixedInstancesPolicy: policy(omit(both, ["LaunchTemplateName"])),
+  });
 });
 
 test.each([

@@ -503,3 +503,16 @@ describe("observing", () => {
     ]);
   });
 });
+
+describe.each([
+  "UnfulfillableCapacity - Unable to fulfill capacity due to your request configuration.",
+  "InsufficientInstanceCapacity - There is no Spot capacity available that matches your request.",
+])("a Spot shortage that names no zone: %s", (cause) => {
+  const activities = [failure(`Could not launch Spot Instances. ${cause}`)];
+  const starting = { Instances: [instance("i-1"), instance("i-2", { LifecycleState: "Pending" })] };
+  verdicts([
+    ["passes at capacity", { activities }, "healthy", "2 of 2"],
+    ["is waited out once the rest has been launched", { activities, live: starting }, "pending", "1 of 2"],
+    ["fails a group that is short", { activities, live: short }, "failed", "Could not launch Spot"],
+  ]);
+});

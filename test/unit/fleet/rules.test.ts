@@ -119,7 +119,6 @@ describe("AutoScalingGroup", () => {
 
   finds("warnings", base, [
     [{ initialLifecycleHooks: [hook] }, /only apply when the group is created/],
-    [{ launchTemplate: { name: "web", version: "$Latest" }, instanceRefresh: {} }, /never starts a refresh/],
     [{ launchTemplate: { ...inline, userData: btoa("#!/bin/bash\ntrue") } }, /looks like base64/],
   ]);
 
