@@ -14,7 +14,7 @@ export interface Description extends Site {
 }
 
 const DESCRIPTION = "landfall-cloud.json";
-const FOLDERS = ["logs", "plugins", "home"];
+const FOLDERS = ["logs", "plugins", "aws-cli", "home"];
 const FILES = ["env", "calls.jsonl"];
 
 /** Pulumi takes a program on PATH for the plugin of that name. */
@@ -52,10 +52,25 @@ export function prepareFolder(site: Site): void {
   }
 }
 
+/**
+ * Version 1 of the AWS CLI ignores AWS_ENDPOINT_URL for sqs, rds and four more services, but never --endpoint-url. This
+ * runs the next `aws` on PATH with that option. A proxy variable in `env` would cut off the shell's other programs too.
+ */
+function awsWrapper(bin: string, endpoint: string): string {
+  return [
+    "#!/bin/sh",
+    `PATH=\${PATH#*${quote(bin)}:}`,
+    `exec aws --endpoint-url "\${AWS_ENDPOINT_URL:-${endpoint}}" "$@"\n`,
+  ].join("\n");
+}
+
 export function markInstalled({ env, ...description }: Description & { env: Record<string, string> }): void {
   const exports = Object.entries(env).map(([name, value]) => `export ${name}=${quote(value)}\n`);
+  const bin = join(description.dir, "aws-cli");
+  writeFileSync(join(bin, "aws"), awsWrapper(bin, description.endpoint), { mode: 0o755 });
   // A profile would win over the dummy credentials.
-  writeFileSync(join(description.dir, "env"), `unset AWS_PROFILE AWS_DEFAULT_PROFILE\n${exports.join("")}`);
+  const lines = ["unset AWS_PROFILE AWS_DEFAULT_PROFILE\n", ...exports, `export PATH=${quote(bin)}:"$PATH"\n`];
+  writeFileSync(join(description.dir, "env"), lines.join(""));
   writeDescription(description);
 }
 

@@ -144,8 +144,48 @@ def modify_listener(original, backend, arn, port, protocol, *rest):
 
 @replaces(elb.FakeTargetGroup, "__init__")
 def make_target_group(original, group, **options):
-    original(group, **options)
-    group.health_check_enabled = str(options.get("healthcheck_enabled")).lower() != "false"
+    """The defaults are those of the user guides for each type of load balancer, where moto has one set for all."""
+    protocol, is_function = options.get("protocol"), options.get("target_type") == "lambda"
+    is_web, is_grpc = protocol in ("HTTP", "HTTPS"), options.get("protocol_version") == "GRPC"
+    check = options.get("healthcheck_protocol") or (None if is_function else "HTTP" if is_web else "TCP")
+    defaults = {"healthcheck_protocol": check, "healthcheck_timeout_seconds": 6 if check == "HTTP" else 10}
+    if check != "TCP":
+        defaults["healthcheck_path"] = "/AWS.ALB/healthcheck" if is_grpc else "/"
+        defaults["matcher"] = {"GrpcCode": "12"} if is_grpc else {"HttpCode": "200" if is_web or is_function else "200-399"}
+    if is_web:
+        defaults["healthcheck_timeout_seconds"] = 5
+    if is_function:
+        defaults |= {"healthcheck_timeout_seconds": 30, "healthcheck_interval_seconds": 35}
+    if protocol == "GENEVE":
+        defaults |= {"healthcheck_port": "80", "healthcheck_timeout_seconds": 5, "healthcheck_interval_seconds": 10}
+    original(group, **options | {name: options.get(name) or value for name, value in defaults.items()})
+    enabled = options.get("healthcheck_enabled")
+    group.health_check_enabled = not is_function if enabled is None else str(enabled).lower() == "true"
+    if not is_function:
+        group.attributes |= default_attributes(protocol, group.target_type)
+
+
+def default_attributes(protocol, target_type):
+    if protocol == "GENEVE":
+        failover = {f"target_failover.on_{event}": "no_rebalance" for event in ("deregistration", "unhealthy")}
+        return failover | {"stickiness.type": "source_ip_dest_ip_proto"}
+    health = {
+        f"target_group_health.{action}.minimum_healthy_targets.{unit}": value
+        for action in ("dns_failover", "unhealthy_state_routing")
+        for unit, value in (("count", "1"), ("percentage", "off"))
+    }
+    if protocol in ("HTTP", "HTTPS"):
+        cookies = {f"stickiness.{kind}_cookie.duration_seconds": "86400" for kind in ("lb", "app")}
+        return health | cookies | {"load_balancing.algorithm.anomaly_mitigation": "off"}
+    is_stream = protocol in ("TCP", "TLS")
+    return health | {
+        "stickiness.type": "source_ip",
+        "proxy_protocol_v2.enabled": "false",
+        "preserve_client_ip.enabled": str(not (is_stream and target_type == "ip")).lower(),
+        "deregistration_delay.connection_termination.enabled": str(not is_stream).lower(),
+        "target_health_state.unhealthy.connection_termination.enabled": "true",
+        "target_health_state.unhealthy.draining_interval_seconds": "0",
+    }
 
 
 @replaces(ELBV2Response, "modify_target_group")

@@ -18,6 +18,7 @@ from werkzeug.serving import WSGIRequestHandler
 from werkzeug.test import run_wsgi_app
 
 import install_patches
+import log_patches
 import network_patches
 import patches
 

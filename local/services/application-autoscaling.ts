@@ -1,8 +1,19 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import type * as Api from "@aws-sdk/client-application-auto-scaling";
-import { DescribeServicesCommand, ECSClient, UpdateServiceCommand } from "@aws-sdk/client-ecs";
+import {
+  ApplicationAutoScalingClient,
+  DeregisterScalableTargetCommand,
+} from "@aws-sdk/client-application-auto-scaling";
+import {
+  type DeleteServiceRequest,
+  DescribeServicesCommand,
+  ECSClient,
+  UpdateServiceCommand,
+} from "@aws-sdk/client-ecs";
 import { clamp, omit } from "es-toolkit";
-import { AwsError, byAction, type Call, jsonReply, type Place, type Service } from "../gateway/exchange.ts";
+import { unlessMissing } from "../../shared/aws/errors.ts";
+import { AwsError, byAction, type Call, jsonReply, type Place, type Service, succeeded } from "../gateway/exchange.ts";
+import { nameOf } from "./ecs/state.ts";
 
 interface Target extends Place {
   target: Api.ScalableTarget;
@@ -98,6 +109,26 @@ export const applicationAutoScaling: Service = {
       },
     });
   },
+};
+
+/** A service's scalable target, and so its policies, go when the service is deleted. */
+export const scalingCleanUp: Service = {
+  name: "ecs",
+  start: (context) =>
+    byAction({
+      DeleteService: async (call: Call<DeleteServiceRequest>, next) => {
+        const reply = await next(call);
+        if (!succeeded(reply)) return reply;
+        const command = new DeregisterScalableTargetCommand({
+          ServiceNamespace: "ecs",
+          ScalableDimension: "ecs:service:DesiredCount",
+          ResourceId: `service/${nameOf(call.params.cluster)}/${nameOf(call.params.service)}`,
+        });
+        const client = context.cloud(call).client(ApplicationAutoScalingClient);
+        await unlessMissing(client.send(command), "ObjectNotFoundException");
+        return reply;
+      },
+    }),
 };
 
 function newTarget(

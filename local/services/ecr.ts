@@ -9,6 +9,12 @@ import {
 } from "@aws-sdk/client-ecr";
 import { byAction, type Call, type Service, succeeded, withParams } from "../gateway/exchange.ts";
 
+/** A call that names a registry is about that account's repositories, where moto would look in the caller's. */
+export const ecrRegistries: Service = {
+  name: "ecr",
+  start: () => (call, next) => next({ ...call, account: String(call.params.registryId ?? call.account) }),
+};
+
 export const ecr: Service = {
   name: "ecr",
   start: (context) =>

@@ -1,11 +1,11 @@
 import type { Service } from "../gateway/exchange.ts";
-import { applicationAutoScaling } from "./application-autoscaling.ts";
+import { applicationAutoScaling, scalingCleanUp } from "./application-autoscaling.ts";
 import { autoScaling } from "./auto-scaling/index.ts";
 import { groupTargets } from "./auto-scaling/targets.ts";
 import { cloudwatch } from "./cloudwatch/alarms.ts";
-import { ecr } from "./ecr.ts";
+import { ecr, ecrRegistries } from "./ecr.ts";
 import { ecs } from "./ecs/index.ts";
-import { ecsTargets } from "./ecs/targets.ts";
+import { ecsTargets, healthCheckPorts } from "./ecs/targets.ts";
 import { eksImages } from "./eks/catalog.ts";
 import { eks } from "./eks/index.ts";
 import { balancerSettings } from "./load-balancing/settings.ts";
@@ -18,12 +18,15 @@ export const services: Service[] = [
   autoScaling,
   balancerSettings,
   cloudwatch,
+  ecrRegistries,
   ecr,
+  scalingCleanUp,
   ecs,
   ecsTargets,
   eks,
   eksImages,
   groupTargets,
+  healthCheckPorts,
   ssm,
   states,
 ];

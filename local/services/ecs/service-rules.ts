@@ -34,7 +34,7 @@ export function checkService(
   );
   refuseIf(
     settings.availabilityZoneRebalancing === "ENABLED" && !canRebalance(settings),
-    "Availability Zone Rebalancing does not support maximumPercent <= 100 % as deployment configuration.",
+    "Availability Zone Rebalancing needs a maximumPercent above 100, and no placement rule that competes with it.",
   );
   refuseIf(
     !fargate && networkConfiguration?.awsvpcConfiguration?.assignPublicIp === "ENABLED",
@@ -44,8 +44,14 @@ export function checkService(
   else refuseIf(settings.deploymentController?.type !== "EXTERNAL", "TaskDefinition can not be blank.");
 }
 
-export function canRebalance({ deploymentConfiguration }: Settings): boolean {
-  return (deploymentConfiguration?.maximumPercent ?? 200) > 100;
+export function canRebalance({ deploymentConfiguration, placementStrategy, placementConstraints }: Settings): boolean {
+  const [first] = placementStrategy ?? [];
+  const zone = "attribute:ecs.availability-zone";
+  return (
+    (deploymentConfiguration?.maximumPercent ?? 200) > 100 &&
+    (!first || (first.type === "spread" && first.field === zone)) &&
+    !placementConstraints?.some(({ expression }) => expression?.includes(zone))
+  );
 }
 
 function checkDefinition(revision: Revision, definition: TaskDefinition): void {

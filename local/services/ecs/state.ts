@@ -9,9 +9,11 @@ export interface Ecs extends Place {
   capacityProviders: Map<string, Api.CapacityProvider>;
   /** By ARN, for every resource that has been made. */
   tags: Map<string, Api.Tag[]>;
+  /** The port that each target group checks, by its ARN. */
+  checkedPorts: Map<string | undefined, string | undefined>;
 }
 
-export interface Cluster {
+export interface Cluster extends Pick<Ecs, "checkedPorts"> {
   name: string;
   arn: string;
   status: "ACTIVE" | "INACTIVE";
@@ -135,6 +137,7 @@ function newAccount(place: Place): Ecs {
     families: new Map(),
     capacityProviders: new Map(),
     tags: new Map(),
+    checkedPorts: new Map(),
   };
   for (const name of FARGATE_PROVIDERS) {
     const capacityProviderArn = arnOf(ecs, `capacity-provider/${name}`);
@@ -147,7 +150,8 @@ function newAccount(place: Place): Ecs {
 export function addCluster(ecs: Ecs, request: Api.CreateClusterRequest): Cluster {
   const { clusterName: name = "default", tags = [], ...settings } = request;
   const arn = arnOf(ecs, `cluster/${name}`);
-  const cluster: Cluster = { name, arn, status: "ACTIVE", settings, services: new Map(), instances: [] };
+  const { checkedPorts } = ecs;
+  const cluster: Cluster = { name, arn, status: "ACTIVE", settings, services: new Map(), instances: [], checkedPorts };
   ecs.clusters.set(name, cluster);
   ecs.tags.set(arn, tags);
   return cluster;

@@ -28,11 +28,18 @@ export function launchTask(service: Service, instance: Instance | undefined, at:
 }
 
 /** The tags of a task's images decide its whole life. */
-function fate({ primary, settings }: Service, at: number): Fate {
+function fate(service: Service, at: number): Fate {
+  const { primary, settings } = service;
   const containers = primary.definition?.containerDefinitions ?? [];
   const essential = (tag: string): ContainerDefinition | undefined =>
     containers.find((container) => container.essential && imageTag(container) === tag);
   if (containers.some((container) => imageTag(container) === "hang")) return {};
+
+  const [blocker] = containers.filter((it) => it.essential).flatMap((it) => failedDependencies(it, containers));
+  if (blocker) {
+    const stop: Stop = { stopCode: "TaskFailedToStart", stoppedReason: "Task failed to start", culprit: blocker };
+    return { failsAt: at + 2 * TICK, stop };
+  }
 
   const crashing = essential("crash");
   if (crashing) {
@@ -42,7 +49,8 @@ function fate({ primary, settings }: Service, at: number): Fate {
   }
 
   const unhealthy = essential("unhealthy");
-  const stoppedReason = unhealthy && failedCheck(primary, unhealthy);
+  const unreached = primary.revision.loadBalancers?.find((balancer) => missesCheckedPort(service, primary, balancer));
+  const stoppedReason = unreached ? failedBalancer(unreached) : unhealthy && failedCheck(primary, unhealthy);
   if (stoppedReason) {
     // The grace period shrinks as a rollout does, from minutes to seconds.
     const failsAt = at + 5 * TICK + (settings.healthCheckGracePeriodSeconds ?? 0) * 10;
@@ -62,12 +70,34 @@ function imageTag({ image = "" }: ContainerDefinition): string {
 /** Where nothing checks an unhealthy container, ECS never learns of it. */
 function failedCheck({ revision }: Deployment, container: ContainerDefinition): string | undefined {
   const [balancer] = revision.loadBalancers ?? [];
-  if (balancer) return `Task failed ELB health checks in ${balancerLabel(balancer)}`;
+  if (balancer) return failedBalancer(balancer);
   return container.healthCheck && "Task failed container health checks";
 }
 
-function balancerLabel({ targetGroupArn, loadBalancerName }: LoadBalancer): string {
-  return targetGroupArn ? `(target-group ${targetGroupArn})` : `(elb ${loadBalancerName})`;
+function failedBalancer({ targetGroupArn, loadBalancerName }: LoadBalancer): string {
+  const label = targetGroupArn ? `target-group ${targetGroupArn}` : `elb ${loadBalancerName}`;
+  return `Task failed ELB health checks in (${label})`;
+}
+
+/** A task is taken to listen on the ports that it maps, and on no other. */
+export function missesCheckedPort({ cluster }: Service, { definition }: Deployment, balancer: LoadBalancer): boolean {
+  const checked = Number(cluster.checkedPorts.get(balancer.targetGroupArn));
+  const isDirect = definition?.networkMode === "awsvpc" || definition?.networkMode === "host";
+  const mappings = definition?.containerDefinitions.flatMap(({ portMappings = [] }) => portMappings) ?? [];
+  return checked > 0 && !mappings.some((mapping) => (isDirect ? mapping.containerPort : mapping.hostPort) === checked);
+}
+
+/** The crashing containers whose success this one awaits, itself or through others. It never starts. */
+function failedDependencies({ dependsOn = [] }: ContainerDefinition, all: ContainerDefinition[]): string[] {
+  return dependsOn.flatMap(({ containerName = "", condition }) => {
+    const awaited = all.find(({ name }) => name === containerName);
+    if (!awaited) return [];
+    if (condition === "SUCCESS" && imageTag(awaited) === "crash") return [containerName];
+    return failedDependencies(
+      awaited,
+      all.filter((other) => other !== awaited),
+    );
+  });
 }
 
 export function stopTask(task: Task, stop: Stop, at: number): void {

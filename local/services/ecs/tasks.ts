@@ -125,7 +125,7 @@ function viewContainer(task: Task, container: Api.ContainerDefinition, now: numb
   const address = privateAddress(task);
   const started = task.runningAt <= now;
   const crashed = !isWanted(task) && task.stop?.culprit === name;
-  const exited = started && (crashed || task.stoppedAt <= now);
+  const exited = crashed || (started && task.stoppedAt <= now);
   const health = task.unhealthyAt <= now ? "UNHEALTHY" : task.readyAt <= now ? "HEALTHY" : "UNKNOWN";
   const bindings = portMappings.map(
     (mapping): Api.NetworkBinding => ({

@@ -1,8 +1,10 @@
 import { createHash, randomUUID } from "node:crypto";
+import { CloudWatchLogs } from "@aws-sdk/client-cloudwatch-logs";
 import { ECR } from "@aws-sdk/client-ecr";
 import { SSM } from "@aws-sdk/client-ssm";
 import { expect, test } from "vitest";
-import { aws } from "../../support/cloud.ts";
+import { HOME, STAGING } from "../../../local/environment.ts";
+import { aws, stagingAws } from "../../support/cloud.ts";
 import { listen } from "../../support/inbox.ts";
 
 test.concurrent("a push is announced, and an image outlives its tag", async () => {
@@ -44,4 +46,26 @@ test.concurrent("each change to a parameter is announced", async () => {
       detail: { type: "String" },
     });
   }
+});
+
+test.concurrent("an image is looked up in the registry that the call names", async () => {
+  const repositoryName = `shared-${randomUUID()}`;
+  const [ecr, theirs] = [aws.client(ECR), stagingAws.client(ECR)];
+  await ecr.createRepository({ repositoryName });
+  const imageManifest = JSON.stringify({ mediaType: "application/vnd.oci.image.manifest.v1+json", layers: [] });
+  await ecr.putImage({ repositoryName, imageManifest, imageTag: "1" });
+  const query = { repositoryName, imageIds: [{ imageTag: "1" }] };
+
+  expect((await theirs.batchGetImage({ ...query, registryId: HOME.account })).images).toHaveLength(1);
+  await expect(ecr.batchGetImage({ ...query, registryId: STAGING.account })).rejects.toThrow("does not exist");
+});
+
+test.concurrent("a log group's tags go with it", async () => {
+  const logs = aws.client(CloudWatchLogs);
+  const logGroupName = randomUUID();
+  await logs.createLogGroup({ logGroupName, tags: { owner: "first" } });
+  await logs.deleteLogGroup({ logGroupName });
+  await logs.createLogGroup({ logGroupName, tags: { team: "second" } });
+  const resourceArn = `arn:aws:logs:${HOME.region}:${HOME.account}:log-group:${logGroupName}`;
+  expect((await logs.listTagsForResource({ resourceArn })).tags).toEqual({ team: "second" });
 });

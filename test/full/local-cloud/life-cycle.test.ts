@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
@@ -72,4 +73,22 @@ test.concurrent("the gateway opens no tunnel, and answers no web page", async ()
   expect(tunnel.statusCode).toBe(403);
   expect((await ping({})).status).toBe(200);
   expect((await ping({ origin: "null" })).status).toBe(403);
+});
+
+test.concurrent("after env is sourced, even twice, the user's aws is always told the endpoint", async ({
+  onTestFinished,
+}) => {
+  const theirs = await newFolder(onTestFinished);
+  await writeFile(join(theirs, "aws"), '#!/bin/sh\nprintf "%s\\n" "$@"\n', { mode: 0o755 });
+  const script = '. "$0"; . "$0"; aws sqs list-queues --query "a b"';
+  const printed = execFileSync("/bin/sh", ["-c", script, join(cloud.dir, "env")], { env: { PATH: theirs } });
+
+  expect(String(printed).trim().split("\n").slice(-6)).toEqual([
+    "--endpoint-url",
+    cloud.endpoint,
+    "sqs",
+    "list-queues",
+    "--query",
+    "a b",
+  ]);
 });

@@ -3,9 +3,9 @@ import { ECS } from "@aws-sdk/client-ecs";
 import { ElasticLoadBalancingV2 } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { describe, expect, test } from "vitest";
 import { byAction, xmlReply } from "../../../local/gateway/exchange.ts";
-import { applicationAutoScaling } from "../../../local/services/application-autoscaling.ts";
+import { applicationAutoScaling, scalingCleanUp } from "../../../local/services/application-autoscaling.ts";
 import { ecs } from "../../../local/services/ecs/index.ts";
-import { ecsTargets } from "../../../local/services/ecs/targets.ts";
+import { ecsTargets, healthCheckPorts } from "../../../local/services/ecs/targets.ts";
 import { play } from "./harness.ts";
 
 const NETWORK = { awsvpcConfiguration: { subnets: ["subnet-1"] } };
@@ -32,7 +32,18 @@ function setUp(userData = "echo ECS_CLUSTER=default >> /etc/ecs/ecs.config") {
       return xmlReply(call);
     },
   });
-  const { aws, pass } = play(ecs, ecsTargets, applicationAutoScaling, { name: "autoscaling", start: () => groups });
+  const balancers = byAction({
+    ModifyTargetGroup: (call) => xmlReply(call, { TargetGroups: { member: [call.params] } }),
+  });
+  const { aws, pass } = play(
+    scalingCleanUp,
+    ecs,
+    ecsTargets,
+    healthCheckPorts,
+    applicationAutoScaling,
+    { name: "autoscaling", start: () => groups },
+    { name: "elasticloadbalancing", start: () => balancers },
+  );
   const client = aws.client(ECS);
   const register = async (image, networkMode = "awsvpc") => {
     const containerDefinitions = [{ name: "app", image, portMappings: [{ containerPort: 80 }] }];
@@ -210,6 +221,49 @@ describe("failures", () => {
   });
 });
 
+describe("what else keeps a task from serving", () => {
+  test.each([
+    ["SUCCESS", "FAILED"],
+    ["COMPLETE", "COMPLETED"],
+  ])("a crashing container that is awaited with %s ends the rollout as %s", async (condition, rolloutState) => {
+    const { client, after, tasks } = setUp();
+    await client.registerTaskDefinition({
+      ...{ family: "web", networkMode: "awsvpc", cpu: "256", memory: "512" },
+      containerDefinitions: [
+        { name: "migrate", image: "app:crash", essential: false },
+        { name: "warm", image: "app:1", essential: false, dependsOn: [{ containerName: "migrate", condition }] },
+        { name: "app", image: "app:1", dependsOn: [{ containerName: "warm", condition: "START" }] },
+      ],
+    });
+    const service = { serviceName: "web", taskDefinition: "web", launchType: "FARGATE", desiredCount: 1 };
+    await client.createService({ ...service, networkConfiguration: NETWORK, ...ROLLBACK });
+    expect((await after(5000)).deployments).toMatchObject([{ rolloutState }]);
+    if (condition !== "SUCCESS") return;
+    const [{ stopCode, containers }] = await tasks("STOPPED");
+    expect([stopCode, ...containers.map(({ exitCode }) => exitCode)]).toEqual([
+      "TaskFailedToStart",
+      1,
+      undefined,
+      undefined,
+    ]);
+  });
+
+  test("a health check of a port that the task does not map fails, until it is put right", async () => {
+    const { aws, after, release, targets } = await running({ ...BALANCED, ...ROLLBACK });
+    const check = (HealthCheckPort) =>
+      aws.client(ElasticLoadBalancingV2).modifyTargetGroup({ TargetGroupArn, HealthCheckPort });
+    const states = async () => (await targets()).map(({ TargetHealth }) => TargetHealth.State);
+    await check("9090");
+    expect(await states()).toEqual(["unhealthy", "unhealthy"]);
+    await release("app:2");
+    expect((await after(10_000)).taskDefinition).toMatch(/:1$/);
+    for (const port of ["80", "traffic-port"]) {
+      await check(port);
+      expect(await states()).toEqual(["healthy", "healthy"]);
+    }
+  });
+});
+
 describe("instances", () => {
   test("a service on EC2 waits for an instance", async () => {
     const { create, after, group, read } = setUp();
@@ -288,8 +342,8 @@ describe("the API", () => {
     expect((await client.updateService({ ...change, forceNewDeployment: true })).service.launchType).toBeUndefined();
   });
 
-  test("a scalable target moves the count into its range", async () => {
-    const { aws, read } = await running();
+  test("a scalable target moves the count into its range, and goes with its service", async () => {
+    const { aws, client, read } = await running();
     const scaling = aws.client(ApplicationAutoScaling);
     const target = {
       ServiceNamespace: "ecs",
@@ -308,5 +362,7 @@ describe("the API", () => {
     await expect(scaling.registerScalableTarget({ ...target, ResourceId: "service/default/gone" })).rejects.toThrow(
       "doesn't exist",
     );
+    await client.deleteService({ service: "web", force: true });
+    expect((await scaling.describeScalableTargets({ ServiceNamespace: "ecs" })).ScalableTargets).toEqual([]);
   });
 });
