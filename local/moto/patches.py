@@ -287,6 +287,12 @@ def describe_execution(original, response):
     return ActionResult(original(response).result | {"stopDate": execution.stop_date} | redrive_fields(execution))
 
 
+@replaces(StepFunctionResponse, "describe_state_machine_for_execution")
+def describe_machine_of_execution(original, response):
+    """An execution runs on the definition that it began with, where moto would show the latest."""
+    return ActionResult(original(response).result | {"definition": execution_of(response).state_machine.definition})
+
+
 @replaces(StepFunctionResponse, "get_execution_history")
 def get_execution_history(_, response):
     events = [event | {"id": n + 1, "previousEventId": n} for n, event in enumerate(history(execution_of(response)))]

@@ -1,9 +1,11 @@
 import {
   CreateStateMachineCommand,
+  DescribeStateMachineForExecutionCommand,
   RedriveExecutionCommand,
   SFNClient,
   StartExecutionCommand,
   StopExecutionCommand,
+  UpdateStateMachineCommand,
 } from "@aws-sdk/client-sfn";
 import { expect, test } from "vitest";
 import { aws, invocations } from "../../support/cloud.ts";
@@ -45,7 +47,7 @@ async function createMachine(extra = {}) {
     return (await sfn.send(new StartExecutionCommand({ stateMachineArn, input }))).executionArn;
   };
   const statusEvent = async (status) => (await inbox.find(({ detail }) => detail.status === status)).detail;
-  return { name: probe.name, start, statusEvent };
+  return { name: probe.name, stateMachineArn, definition, start, statusEvent };
 }
 
 test.concurrent("a redrive resumes at the failed state, under the same ARN", async () => {
@@ -63,6 +65,19 @@ test.concurrent("a redrive resumes at the failed state, under the same ARN", asy
   await expect(sfn.send(new RedriveExecutionCommand({ executionArn }))).rejects.toMatchObject({
     name: "ExecutionNotRedrivable",
   });
+});
+
+test.concurrent("an execution keeps its definition through an update and a redrive, and a later one has the new", async () => {
+  const { stateMachineArn, definition, start } = await createMachine();
+  const executionArn = await start({ fail: "Broken", seconds: 2 });
+  const updated = JSON.stringify({ StartAt: "New", States: { New: { Type: "Succeed" } } });
+  await sfn.send(new UpdateStateMachineCommand({ stateMachineArn, definition: updated }));
+  await ended(executionArn);
+  await sfn.send(new RedriveExecutionCommand({ executionArn }));
+
+  expect(await pathOf(executionArn)).toEqual(["First", "Work", "Work"]);
+  expect(await sfn.send(new DescribeStateMachineForExecutionCommand({ executionArn }))).toMatchObject({ definition });
+  expect(await pathOf(await start({}))).toEqual(["New"]);
 });
 
 test.concurrent("a stopped execution ends at once, while its function runs on", async () => {
