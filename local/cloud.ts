@@ -131,7 +131,7 @@ async function demolish({ id, tmp }: Site): Promise<void> {
 }
 
 function startGateway(site: Site, signal: AbortSignal | undefined): Promise<unknown> {
-  return launch("gateway", packagePath("dist/local-gateway.mjs"), site, signal);
+  return launch("gateway", packagePath("dist/local-server.mjs"), site, signal);
 }
 
 async function install(site: Site, checkout: string, signal: AbortSignal | undefined): Promise<LocalCloud> {

@@ -2,8 +2,8 @@ import { AssumeRoleCommand, STSClient } from "@aws-sdk/client-sts";
 import { memoize } from "es-toolkit";
 import { type Aws, connect } from "../../shared/aws/clients.ts";
 import { HOME } from "../environment.ts";
-import type { Running } from "../lambda/runner.ts";
 import { type Call, type Place, type Reply, readXml, succeeded } from "./exchange.ts";
+import type { Running } from "./invocations.ts";
 
 /** Whom an access key stands for. */
 export interface Caller {

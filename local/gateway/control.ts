@@ -1,9 +1,8 @@
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { json } from "node:stream/consumers";
-import type { Invocation } from "../lambda/runner.ts";
-import type { Victim } from "../lambda/sandbox.ts";
 import type { Fault } from "./faults.ts";
+import type { Invocation, Victim } from "./invocations.ts";
 
 /** `POST /_control/<name>` with the arguments as a JSON array gives `{"result": …}`. */
 export const CONTROL_PATH = "/_control/";

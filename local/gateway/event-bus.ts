@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { DescribeRuleCommand, EventBridgeClient, ListTargetsByRuleCommand } from "@aws-sdk/client-eventbridge";
 import { messageOf } from "../../shared/errors.ts";
-import type { SendToMoto } from "../moto/process.ts";
 import { placeOf } from "./callers.ts";
 import {
   byAction,
@@ -10,6 +9,7 @@ import {
   type Context,
   type Middleware,
   type Place,
+  type SendToMoto,
   succeeded,
 } from "./exchange.ts";
 import type { Faults } from "./faults.ts";

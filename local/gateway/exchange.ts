@@ -28,6 +28,8 @@ export interface Call<Params = Record<string, unknown>> extends Place {
   request: { method: string; url: string; headers: IncomingHttpHeaders; body: Buffer };
 }
 
+export type SendToMoto = (request: Call["request"]) => Promise<Reply>;
+
 export interface Reply {
   status: number;
   headers: IncomingHttpHeaders;

@@ -1,8 +1,7 @@
 import { EventEmitter, once } from "node:events";
-import type { Running } from "../lambda/runner.ts";
-import type { Victim } from "../lambda/sandbox.ts";
 import type { Delivery } from "./event-bus.ts";
 import { AwsError, type Call, type Protocol, type Reply, succeeded } from "./exchange.ts";
+import type { Invocation, Running, Victim } from "./invocations.ts";
 
 interface Repeats {
   /** How many matches to let through first. */
@@ -20,6 +19,8 @@ export interface CallFault extends Repeats {
   contains?: string;
   /** Only calls from a function that is working on this stack. */
   stack?: string;
+  /** Only calls from a function that this state invoked, such as `Roll back`. */
+  during?: string;
   /**
    * `throttle`, `fail` (a 500) and `holdRequest` act before moto sees the call. The others act once it has accepted it:
    * `failAfter` sends a 500 all the same, `hold` keeps the reply, and `kill` ends a process of the calling function.
@@ -27,7 +28,7 @@ export interface CallFault extends Repeats {
   effect: "throttle" | "fail" | "holdRequest" | "failAfter" | "hold" | { kill: Victim };
 }
 
-export interface EventFault extends Repeats {
+interface EventFault extends Repeats {
   on: "event";
   /** Text in the event's JSON. */
   contains: string;
@@ -37,10 +38,11 @@ export interface EventFault extends Repeats {
   effect: "drop" | "duplicate" | "hold";
 }
 
-export interface InvocationFault extends Repeats {
+interface InvocationFault extends Repeats {
   on: "invocation";
   function: string;
   stack: string;
+  during?: string;
   timeoutSeconds: number;
 }
 
@@ -117,10 +119,10 @@ export class Faults {
     return { drop: 0, hold: 1, duplicate: 2 }[armed.fault.effect];
   }
 
-  timeoutSeconds(name: string, stack: string | undefined): number | undefined {
+  timeoutSeconds({ function: name, stack, state }: Invocation): number | undefined {
     const armed = this.#find(
       "invocation",
-      (fault: InvocationFault) => fault.function === name && fault.stack === stack,
+      (fault: InvocationFault) => fault.function === name && fault.stack === stack && (fault.during ?? state) === state,
     );
     if (armed) this.#count(armed);
     return armed?.fault.timeoutSeconds;
@@ -170,11 +172,12 @@ function actsEarly({ effect }: CallFault): boolean {
 }
 
 function concerns(fault: CallFault, call: Call, running: Running | undefined): boolean {
-  const { action, service = call.service, stack, contains } = fault;
+  const { action, service = call.service, stack, during, contains } = fault;
   return (
     service === call.service &&
     new RegExp(`^(?:${action})$`).test(call.action) &&
     (stack === undefined || stack === running?.record.stack) &&
+    (during === undefined || during === running?.record.state) &&
     (contains === undefined || JSON.stringify(call.params).includes(contains) || call.request.body.includes(contains))
   );
 }

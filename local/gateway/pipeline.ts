@@ -1,10 +1,17 @@
 import { httpStatusOf } from "../../shared/aws/errors.ts";
 import { messageOf } from "../../shared/errors.ts";
-import type { SendToMoto } from "../moto/process.ts";
 import { recordCall } from "./call-log.ts";
 import type { Callers } from "./callers.ts";
 import { decode, readSignature } from "./decode.ts";
-import { AwsError, type Call, errorReply, type Middleware, type Next, type Reply } from "./exchange.ts";
+import {
+  AwsError,
+  type Call,
+  errorReply,
+  type Middleware,
+  type Next,
+  type Reply,
+  type SendToMoto,
+} from "./exchange.ts";
 import type { Faults } from "./faults.ts";
 
 interface Parts {

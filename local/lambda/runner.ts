@@ -6,30 +6,9 @@ import { type Site, sealedEnvironment } from "../environment.ts";
 import { type Callers, placeOf } from "../gateway/callers.ts";
 import { AwsError } from "../gateway/exchange.ts";
 import type { Faults } from "../gateway/faults.ts";
+import type { Invocation, Running } from "../gateway/invocations.ts";
 import type { LambdaFunction } from "./functions.ts";
 import { type Outcome, Sandbox } from "./sandbox.ts";
-
-export interface Invocation {
-  function: string;
-  requestId: string;
-  /** From the payload's `run.stack`. */
-  stack?: string | undefined;
-  /** Milliseconds since 1970. */
-  start: number;
-  /** Milliseconds, with a cold start's; none while it runs. */
-  duration?: number;
-  cold: boolean;
-  pid?: number | undefined;
-  /** The sandbox's temporary folder, and the mark that its processes carry. */
-  tmp?: string;
-  owner?: string;
-  errorType?: string | undefined;
-}
-
-export interface Running {
-  record: Invocation;
-  sandbox: Sandbox;
-}
 
 interface Idle {
   /** A sandbox serves only the very settings and code that it was started with. */
@@ -71,16 +50,16 @@ export class Runner {
   }
 
   async #run(fn: LambdaFunction, payload: string, requestId: string): Promise<Outcome> {
-    const stack = stackOf(payload);
+    const work = workOf(payload);
     const start = Date.now();
     const warm = this.#takeIdle(fn);
     const sandbox = warm ?? (await this.#start(fn));
     const { pid, tmp, owner } = sandbox;
-    const record: Invocation = { function: fn.name, requestId, stack, start, cold: !warm, pid, tmp, owner };
+    const record: Invocation = { function: fn.name, requestId, ...work, start, cold: !warm, pid, tmp, owner };
     if (this.records.push(record) > MOST_RECORDS) this.records.shift();
     this.running.set(sandbox, { record, sandbox });
 
-    const seconds = this.#faults.timeoutSeconds(fn.name, stack) ?? fn.timeoutSeconds;
+    const seconds = this.#faults.timeoutSeconds(record) ?? fn.timeoutSeconds;
     const outcome = await sandbox.invoke({ payload, requestId, functionArn: fn.arn }, seconds);
     Object.assign(record, { duration: Date.now() - start, errorType: outcome.errorType });
     this.running.delete(sandbox);
@@ -123,9 +102,10 @@ export class Runner {
   }
 }
 
-function stackOf(payload: string): string | undefined {
+function workOf(payload: string): Pick<Invocation, "stack" | "state"> {
   try {
-    return JSON.parse(payload || "{}")?.run?.stack;
+    const event = JSON.parse(payload || "{}");
+    return { stack: event?.run?.stack, state: event?.task };
   } catch {
     throw new AwsError("InvalidRequestContentException", "Could not parse request body into json.");
   }

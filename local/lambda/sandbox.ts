@@ -3,6 +3,7 @@ import { closeSync, mkdtempSync, openSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { packagePath } from "../../shared/paths.ts";
+import type { Victim } from "../gateway/invocations.ts";
 import { kill, killAll, OWNER, processesOf } from "../processes.ts";
 
 export interface Task {
@@ -16,9 +17,6 @@ export interface Outcome {
   payload: string;
   errorType?: string;
 }
-
-/** The Pulumi command, the Node process that drives it, or everything. */
-export type Victim = "pulumi" | "engine" | "sandbox";
 
 const COMMANDS: Record<Victim, RegExp> = {
   pulumi: /^(\S*\/)?pulumi .*\b(up|refresh|destroy|preview)\b/,

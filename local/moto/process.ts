@@ -7,9 +7,7 @@ import { buffer } from "node:stream/consumers";
 import { omit } from "es-toolkit";
 import { packagePath } from "../../shared/paths.ts";
 import type { Delivery } from "../gateway/event-bus.ts";
-import { AwsError, type Call, type Reply } from "../gateway/exchange.ts";
-
-export type SendToMoto = (request: Call["request"]) => Promise<Reply>;
+import { AwsError, type SendToMoto } from "../gateway/exchange.ts";
 
 /** What server.py answers when moto throws. */
 const CRASHED = 599;

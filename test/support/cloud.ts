@@ -5,7 +5,7 @@ import { findCloud, type LocalCloud } from "../../local/cloud.ts";
 import { HOME, STAGING } from "../../local/environment.ts";
 import { type CallFilter, type RecordedCall, readCalls } from "../../local/gateway/call-log.ts";
 import { control } from "../../local/gateway/control.ts";
-import type { Invocation } from "../../local/lambda/runner.ts";
+import type { Invocation } from "../../local/gateway/invocations.ts";
 import { type Aws, connect } from "../../shared/aws/clients.ts";
 import { packagePath } from "../../shared/paths.ts";
 

@@ -1,6 +1,6 @@
 import { control } from "../../local/gateway/control.ts";
 import type { Fault } from "../../local/gateway/faults.ts";
-import type { Victim } from "../../local/lambda/sandbox.ts";
+import type { Victim } from "../../local/gateway/invocations.ts";
 import { cloud } from "./cloud.ts";
 
 export interface ArmedFault extends AsyncDisposable {

@@ -1,22 +1,22 @@
-// The gateway's process. Its argument is the site, as JSON.
+// The process that puts the gateway, moto, Lambda and the played services together. Its argument is the site, as JSON.
 import { join } from "node:path";
 import { GetCallerIdentityCommand, STSClient } from "@aws-sdk/client-sts";
 import { sum } from "es-toolkit";
 import { isMatch } from "es-toolkit/compat";
 import { HOME, type Site } from "../environment.ts";
+import { Callers } from "../gateway/callers.ts";
+import { CONTROL_PATH, type Control } from "../gateway/control.ts";
+import { EventBus } from "../gateway/event-bus.ts";
+import { AwsError, type Call, type Context, jsonReply, type Reply } from "../gateway/exchange.ts";
+import { Faults } from "../gateway/faults.ts";
+import { pipeline } from "../gateway/pipeline.ts";
+import { gatewayServer } from "../gateway/server.ts";
 import { functionArn, LambdaApi } from "../lambda/api.ts";
 import { Functions } from "../lambda/functions.ts";
 import { Runner } from "../lambda/runner.ts";
 import { startMoto } from "../moto/process.ts";
 import { killAll } from "../processes.ts";
 import { services } from "../services/index.ts";
-import { Callers } from "./callers.ts";
-import { CONTROL_PATH, type Control } from "./control.ts";
-import { EventBus } from "./event-bus.ts";
-import { AwsError, type Call, type Context, jsonReply, type Reply } from "./exchange.ts";
-import { Faults } from "./faults.ts";
-import { pipeline } from "./pipeline.ts";
-import { gatewayServer } from "./server.ts";
 
 const site: Site = JSON.parse(process.argv[2] ?? "");
 
