@@ -11,6 +11,8 @@ import { InstallError } from "../errors.ts";
 /** A released archive that goes into the image. */
 export interface Program {
   url: string;
+  /** The publisher's list of checksums, which has a line for the archive. */
+  checksumsUrl: string;
   /** The folder of the build context that it is unpacked into. */
   into: string;
   /** The file that must then be in that folder. */
@@ -30,9 +32,15 @@ export function imagePrograms(): Program[] {
     HARNESS_PLUGIN,
   ];
   return [
-    { url: release("pulumi", cli, `pulumi-v${cli}-linux-x64.tar.gz`), into: "opt", executable: "pulumi/pulumi" },
+    {
+      url: release("pulumi", cli, `pulumi-v${cli}-linux-x64.tar.gz`),
+      checksumsUrl: release("pulumi", cli, `pulumi-${cli}-checksums.txt`),
+      into: "opt",
+      executable: "pulumi/pulumi",
+    },
     ...plugins.map(({ name, version }) => ({
       url: release(`pulumi-${name}`, version, `pulumi-resource-${name}-v${version}-linux-amd64.tar.gz`),
+      checksumsUrl: release(`pulumi-${name}`, version, `pulumi-${name}_${version}_checksums.txt`),
       into: "opt/plugins",
       executable: `pulumi-resource-${name}`,
     })),

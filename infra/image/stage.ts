@@ -7,6 +7,7 @@ import type { Metafile } from "esbuild";
 import { digest } from "../../shared/digest.ts";
 import { packagePath } from "../../shared/paths.ts";
 import { InstallError } from "../errors.ts";
+import { verifiedArchive } from "./checksums.ts";
 import { type Download, imagePrograms } from "./programs.ts";
 
 const run = promisify(execFile);
@@ -30,8 +31,9 @@ export async function stageImage(folder: string, download: Download): Promise<vo
   await mkdir(folder, { recursive: true });
   if ((await readdir(folder)).length > 0) throw new InstallError(`${folder} is not empty. Name a new folder.`);
 
-  for (const { url, into, executable } of imagePrograms()) {
-    const archive = await download(url);
+  for (const program of imagePrograms()) {
+    const { into, executable } = program;
+    const archive = await verifiedArchive(program, download);
     await mkdir(join(folder, into), { recursive: true });
     await run("tar", ["-xzf", archive, "--no-same-owner", "-C", join(folder, into)]).catch((error) => {
       throw new InstallError(`Cannot unpack ${archive}: ${(error.stderr || error.message).trim()}`);

@@ -3,8 +3,8 @@ import { readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../../shared/digest.ts";
 
-/** Every address that the local cloud can run begins like this. Earlier releases install exactly this one. */
-export const APPLY_IMAGE = "123456789012.dkr.ecr.us-east-1.amazonaws.com/landfall-apply:local";
+/** Every address that the local cloud can run begins like this. */
+export const APPLY_REPOSITORY = "123456789012.dkr.ecr.us-east-1.amazonaws.com/landfall-apply:";
 
 const FOLDER = "dist/functions/apply";
 const LINK = "apply-image";
@@ -13,7 +13,7 @@ const LINK = "apply-image";
 export function applyImageOf(checkout: string): string {
   // The engine's entry names its chunks after their content.
   const bundles = ["index.mjs", "engine.mjs"].map((file) => readFileSync(join(checkout, FOLDER, file), "utf8"));
-  return `${APPLY_IMAGE}-${digest([checkout, bundles], 12)}`;
+  return `${APPLY_REPOSITORY}local-${digest([checkout, bundles], 12)}`;
 }
 
 /** Chooses the code that a function gets when it is next given the image. */

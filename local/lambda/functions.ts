@@ -6,7 +6,7 @@ import { unzipSync } from "fflate";
 import { unlessMissing } from "../../shared/aws/errors.ts";
 import { placeOf } from "../gateway/callers.ts";
 import { AwsError, type Context } from "../gateway/exchange.ts";
-import { APPLY_IMAGE, pullApplyImage } from "./apply-image.ts";
+import { APPLY_REPOSITORY, pullApplyImage } from "./apply-image.ts";
 
 export interface LambdaFunction {
   arn: string;
@@ -61,7 +61,7 @@ export class Functions {
   }
 
   async upload(arn: string, code: UploadedCode): Promise<void> {
-    if (code.ImageUri?.startsWith(APPLY_IMAGE)) return this.useFolder(arn, pullApplyImage(this.#tmp));
+    if (code.ImageUri?.startsWith(APPLY_REPOSITORY)) return this.useFolder(arn, pullApplyImage(this.#tmp));
     if (code.ImageUri) return void this.#code.delete(arn);
     const folder = await mkdtemp(join(this.#tmp, "code-"));
     const files = unzipSync(await this.#zipOf(arn, code), { filter: ({ name }) => !name.endsWith("/") });

@@ -10,6 +10,7 @@ import { DescribeRuleCommand, EventBridgeClient, ListRulesCommand } from "@aws-s
 import { IAMClient, ListPoliciesCommand, ListRolesCommand } from "@aws-sdk/client-iam";
 import { GetFunctionCommand, LambdaClient, ListFunctionsCommand } from "@aws-sdk/client-lambda";
 import { ListBucketsCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
+import { ListExecutionsCommand, SFNClient } from "@aws-sdk/client-sfn";
 import { AssumeRoleCommand, STSClient } from "@aws-sdk/client-sts";
 import { uniq } from "es-toolkit";
 import { afterAll, expect, test } from "vitest";
@@ -17,7 +18,7 @@ import { imageTag } from "../../infra/image/stage.ts";
 import { down, upEmpty } from "../../local/cloud.ts";
 import { HOME, STAGING, sealedEnvironment } from "../../local/environment.ts";
 import { readCalls } from "../../local/gateway/call-log.ts";
-import { control } from "../../local/gateway/control.ts";
+import { pushApplyImage } from "../../local/lambda/apply-image.ts";
 import { connect } from "../../shared/aws/clients.ts";
 import { packagePath } from "../../shared/paths.ts";
 import { fakeReleases } from "../image/fake-releases.ts";
@@ -37,6 +38,7 @@ for (const name of Object.keys(process.env)) if (name.startsWith("AWS_")) delete
 Object.assign(process.env, Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith("AWS_"))));
 const aws = connect();
 
+pushApplyImage(site.tmp, packagePath());
 fakeReleases(join(dir, "landfall/downloads"));
 mkdirSync(join(dir, "docker"));
 writeFileSync(
@@ -77,7 +79,6 @@ async function writesDuring(work: () => Promise<unknown>): Promise<string[]> {
 }
 
 const preview = async (args = "") => JSON.parse(await succeed(`install --preview --json${args}`)).changes;
-const useBundle = () => control(site.endpoint, "useCode", "landfall-apply", packagePath("dist/functions/apply"));
 const repositoryName = "landfall-apply";
 
 test("a preview of a first install changes nothing", async () => {
@@ -108,6 +109,14 @@ test("install makes its own bucket, builds the image for Lambda, and prints the 
   expect(Code.ImageUri).toBe(image);
 });
 
+test("its check ran the apply function's engine, made nothing, and left no failed execution", async () => {
+  const made = readCalls(dir, { function: "landfall-apply" }).filter(({ service }) => service === "ecs");
+  expect(uniq(made.map(({ action }) => action))).toEqual(["DescribeClusters"]);
+  const list = new ListExecutionsCommand({ stateMachineArn: env.LANDFALL_STATE_MACHINE });
+  const statuses = async () => uniq((await aws.client(SFNClient).send(list)).executions.map(({ status }) => status));
+  await expect.poll(statuses, { timeout: 30_000 }).toEqual(["SUCCEEDED"]);
+});
+
 test("a target's account is installed with its own credentials, and both accounts deploy", async () => {
   const assume = new AssumeRoleCommand({ RoleArn: STAGING.adminRoleArn, RoleSessionName: "test" });
   const { AccessKeyId, SecretAccessKey, SessionToken } = (await aws.client(STSClient).send(assume)).Credentials;
@@ -128,7 +137,6 @@ test("a target's account is installed with its own credentials, and both account
     `landfall-parameters-to-${PLACE}`,
   ]);
 
-  await useBundle();
   writeFileSync(
     join(dir, "web.yaml"),
     "version: 1\nresources:\n  group: { kind: SecurityGroup }\noutputs:\n  id: ${group.id}\n",
@@ -216,6 +224,5 @@ test("uninstall keeps the buckets, the key and the boundary, and touches no stac
 
 test("a new install carries on with the stacks of the old one", async () => {
   await succeed("install");
-  await useBundle();
   expect(JSON.parse(await succeed("deploy web.yaml --json")).status).toBe("UNCHANGED");
 });

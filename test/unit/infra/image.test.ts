@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
@@ -8,7 +8,7 @@ import { downloadInto, imagePrograms } from "../../../infra/image/programs.ts";
 import { stageImage } from "../../../infra/image/stage.ts";
 import { packagePath } from "../../../shared/paths.ts";
 import { builtVersion } from "../../engine/cli.ts";
-import { fakeReleases } from "../../image/fake-releases.ts";
+import { fakeReleases, listChecksum } from "../../image/fake-releases.ts";
 
 function folder(): string {
   const path = mkdtempSync(join(tmpdir(), "landfall-image-"));
@@ -45,11 +45,27 @@ test("staging refuses a folder with files in it, a broken archive, and one witho
   const releases = folder();
   const download = fakeReleases(releases);
   await expect(stageImage(releases, download)).rejects.toThrow("is not empty");
-  await expect(stageImage(folder(), () => download(imagePrograms()[1].url))).rejects.toThrow(
-    "does not hold pulumi/pulumi",
-  );
-  writeFileSync(await download(imagePrograms()[0].url), "<html>Sign in to the proxy</html>");
-  await expect(stageImage(folder(), download)).rejects.toThrow("Cannot unpack");
+  const [cli, plugin] = imagePrograms();
+  for (const [content, error] of [
+    [readFileSync(await download(plugin.url)), "does not hold pulumi/pulumi"],
+    ["no archive", "Cannot unpack"],
+  ]) {
+    writeFileSync(await download(cli.url), content);
+    listChecksum(releases, cli);
+    await expect(stageImage(folder(), download)).rejects.toThrow(error);
+  }
+});
+
+test.each([0, 1])("archive %i is unpacked only if it matches its publisher's checksum", async (index) => {
+  const download = fakeReleases(folder());
+  const { url, checksumsUrl, into, executable } = imagePrograms()[index];
+  copyFileSync(await fakeReleases(folder(), "#!/bin/sh\necho other\n")(url), await download(url));
+  const context = folder();
+  await expect(stageImage(context, download)).rejects.toThrow("where its publisher lists");
+  expect(existsSync(join(context, into, executable))).toBe(false);
+
+  writeFileSync(await download(checksumsUrl), "<html>Sign in to the proxy</html>");
+  await expect(stageImage(folder(), download)).rejects.toThrow(`has no checksum for ${basename(url)}`);
 });
 
 test("a download is kept only when it is whole", async () => {
