@@ -12,6 +12,7 @@ const WORKFLOW_READS = [
   "cloudwatch:DescribeAlarms",
   "ec2:DescribeLaunchTemplateVersions",
   "ecr:BatchGetImage",
+  "ecs:DescribeServiceDeployments",
   "ecs:DescribeTaskDefinition",
   "ssm:GetParameter",
 ];

@@ -2,11 +2,11 @@ import { stripVTControlCharacters } from "node:util";
 import { CommandError, type EngineEvent } from "@pulumi/pulumi/automation/index.js";
 import { isTransient } from "../../../shared/aws/errors.ts";
 import { LandfallError, messageOf } from "../../../shared/errors.ts";
+import { NotYet } from "../../../shared/kinds/not-yet.ts";
 import { logicalNameOf } from "../../../shared/store/checkpoint.ts";
 import { sentence, shorten } from "../../../shared/text.ts";
 import { notAllowed } from "../../../statemachine/guard.ts";
 import type { Result } from "../protocol.ts";
-import { StillDeleting } from "./program/signals.ts";
 
 /** The one place that decides what an error of the engine means. */
 
@@ -20,6 +20,9 @@ const PROTECTED = /(?:unable to (?:replace|delete) resource|resource) "(urn:[^"]
 /** A plugin died, the backend could not be reached, or AWS kept throttling or failing. Another try may work. */
 const PASSING =
   /code = Unavailable|error reading from server|connection (refused|reset)|transport is closing|exited prematurely|did not begin responding|did not come alive|could not read plugin|failed to load plugin|failed to save|-step event returned an error|currently locked|StatusCode: (5\d\d|429)|Throttling|exceeded maximum number of attempts/i;
+
+/** An account's first cluster makes ECS's own role, which other calls cannot use for some seconds. */
+const ROLE_IS_NEW = /Service Linked Role does not exist|Unable to assume the service linked role/i;
 
 /** Newer engines add this about any plugin that does not answer as they end, also one that had given a reason first. */
 const PLUGIN_GONE = /^Detected that .* exited prematurely/;
@@ -44,7 +47,7 @@ function describe({ urn, message }: EngineError): string {
 /** For an error of Landfall's own code, or of a command that has no events to explain it. */
 export function resultOfError(error: unknown): Result {
   if (error instanceof LandfallError) return { outcome: "failed", code: error.code, reason: error.message };
-  if (error instanceof StillDeleting) return { outcome: "waiting", why: error.message.replace("Not an error: ", "") };
+  if (error instanceof NotYet) return { outcome: "waiting", why: error.message.replace("Not an error: ", "") };
   if (error instanceof Error && error.name === "AbortError") {
     return { outcome: "interrupted", why: "The engine was asked to stop." };
   }
@@ -74,7 +77,7 @@ export function resultOfEngineErrors(
       reason: notAllowed("replace", [...new Set(guarded.map(resourceOf))]),
     };
   }
-  const passing = errors.find(({ message }) => PASSING.test(message));
+  const passing = errors.find(({ message }) => PASSING.test(message) || ROLE_IS_NEW.test(message));
   if (passing) return { outcome: "interrupted", why: sentence(describe(passing)) };
   if (errors.length === 0) return resultOfError(error);
   return {

@@ -66,6 +66,7 @@ function reap(service: Service, at: number): void {
     } else if (stop && task.failsAt <= at) {
       stopTask(task, stop, at);
       if (!stop.culprit) report(service, `(task ${nameOf(task.arn)}) is unhealthy: ${stop.stoppedReason}.`, at);
+      if (stop.uncounted) continue;
       // ECS launches ever more slowly for a deployment that keeps failing.
       const excess = Math.max(0, ++deployment.failedTasks - failureThreshold(service));
       deployment.launchAt = at + Math.min(TICK * 2 ** excess, LONGEST_BACKOFF);

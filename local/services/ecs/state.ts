@@ -94,6 +94,8 @@ export interface Stop {
   stoppedReason: string;
   /** The container that brought the task down. */
   culprit?: string | undefined;
+  /** It does not add to the deployment's failed tasks. */
+  uncounted?: boolean;
 }
 
 export interface Task {

@@ -41,11 +41,12 @@ function fate(service: Service, at: number): Fate {
     return { failsAt: at + 2 * TICK, stop };
   }
 
-  const crashing = essential("crash");
+  const crashing = essential("crash") ?? essential("exit");
   if (crashing) {
     const stoppedReason = "Essential container in task exited";
     const stop: Stop = { stopCode: "EssentialContainerExited", stoppedReason, culprit: crashing.name };
-    return { runningAt: at + TICK, failsAt: at + 2 * TICK, stop };
+    // AWS's documents differ on whether the circuit breaker counts a task that ran before it exited.
+    return { runningAt: at + TICK, failsAt: at + 2 * TICK, stop: { ...stop, uncounted: !essential("crash") } };
   }
 
   const unhealthy = essential("unhealthy");
@@ -92,7 +93,7 @@ function failedDependencies({ dependsOn = [] }: ContainerDefinition, all: Contai
   return dependsOn.flatMap(({ containerName = "", condition }) => {
     const awaited = all.find(({ name }) => name === containerName);
     if (!awaited) return [];
-    if (condition === "SUCCESS" && imageTag(awaited) === "crash") return [containerName];
+    if (condition === "SUCCESS" && /^(crash|exit)$/.test(imageTag(awaited))) return [containerName];
     return failedDependencies(
       awaited,
       all.filter((other) => other !== awaited),

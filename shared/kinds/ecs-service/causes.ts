@@ -1,10 +1,11 @@
 import type { Deployment, Service, Task } from "@aws-sdk/client-ecs";
-import { countBy, uniq } from "es-toolkit";
+import { countBy, sortBy, sumBy, uniq } from "es-toolkit";
 import pluralize from "pluralize";
-import { eventsAfter } from "./identity.ts";
+import { eventsAfter, timeOf } from "./identity.ts";
 
 const MOST_CAUSES = 2;
 const LONGEST = 300;
+const FATAL_CRASHES = 3;
 
 /** Events that tell of nothing wrong. */
 const ROUTINE =
@@ -26,7 +27,8 @@ export function revisionOf(taskDefinition: string | undefined, beside = taskDefi
 function causeOf({ stoppedReason, stopCode, containers = [] }: Task): string {
   const exited = containers.filter(({ exitCode, reason }) => exitCode !== undefined || reason);
   const faulty = exited.filter(({ exitCode, reason }) => exitCode !== 0 || reason);
-  const details = (faulty.length > 0 ? faulty : exited).map(({ name, exitCode, reason }) =>
+  // ECS lists a task's containers in no fixed order.
+  const details = sortBy(faulty.length > 0 ? faulty : exited, ["name"]).map(({ name, exitCode, reason }) =>
     [exitCode === undefined ? name : `${name} ended with exit code ${exitCode}`, clause(reason)]
       .filter(Boolean)
       .join(": "),
@@ -48,6 +50,20 @@ export function stoppedCauses(
     .sort(([, a], [, b]) => b - a)
     .slice(0, MOST_CAUSES)
     .map(([cause, count]) => `${pluralize("task", count, true)} stopped: ${cause}`);
+}
+
+/** Whether ECS has started more tasks since the deployment began than it has now. Only then can some have stopped. */
+export function hasLostTasks(service: Service, { createdAt, runningCount = 0, pendingCount = 0 }: Deployment): boolean {
+  const started = ({ message = "" }): number => Number(/has started (\d+) task/.exec(message)?.[1] ?? 0);
+  return sumBy(eventsAfter(service, createdAt), started) > runningCount + pendingCount;
+}
+
+/** ECS's circuit breaker may not count a task that ran before it exited, and then would replace such tasks for ever. */
+export function keepsCrashing(tasks: Task[] | undefined, { id }: Deployment, since: number): boolean {
+  const crashes = (tasks ?? [])
+    .filter(({ startedBy, stoppedReason = "" }) => startedBy === id && stoppedReason.startsWith("Essential container"))
+    .filter(({ stoppingAt }) => !stoppingAt || timeOf(stoppingAt) >= since);
+  return Object.values(countBy(crashes, causeOf)).some((count) => count >= FATAL_CRASHES);
 }
 
 /** The latest events since `time` that tell of trouble. */

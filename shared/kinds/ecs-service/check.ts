@@ -1,4 +1,4 @@
-import type { Service, Task } from "@aws-sdk/client-ecs";
+import type { Service, ServiceDeployment, Task } from "@aws-sdk/client-ecs";
 
 /** What a service must show. It is stored, and judged again for a later upload that changes nothing. */
 export interface ServiceCheck {
@@ -41,6 +41,8 @@ export interface TargetSet {
 /** All but `service` are read only when the verdict needs them. */
 export interface ServiceObservation {
   service?: Service;
+  /** The service's latest rollout, as DescribeServiceDeployments gives it. */
+  rollout?: ServiceDeployment;
   stoppedTasks?: Task[];
   runningTasks?: Task[];
   /** For each load balancer of the service: its target group and, where ECS shifts traffic, the alternate one. */

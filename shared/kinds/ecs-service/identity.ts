@@ -1,4 +1,4 @@
-import type { Deployment, Service, ServiceEvent } from "@aws-sdk/client-ecs";
+import type { Deployment, Service, ServiceDeployment, ServiceEvent } from "@aws-sdk/client-ecs";
 import type { ServiceCheck } from "./check.ts";
 
 /** How a reading relates to the ECS deployment that a check follows. */
@@ -37,6 +37,30 @@ function isRollbackTarget(check: ServiceCheck, service: Service, primary: Deploy
   );
 }
 
+/** The id of the deployment that a rollout leads to. Its service revision has the same number. */
+function targetOf({ targetServiceRevision }: ServiceDeployment): string {
+  return `ecs-svc/${targetServiceRevision?.arn?.split("/").at(-1)}`;
+}
+
+/** The rollout of this deployment, unless it ended before the check began. */
+export function rolloutOf(
+  check: ServiceCheck,
+  { id }: Deployment,
+  rollout: ServiceDeployment | undefined,
+): ServiceDeployment | undefined {
+  const isPast = rollout?.finishedAt && timeOf(rollout.createdAt) <= timeOf(check.since);
+  return rollout && targetOf(rollout) === id && !isPast ? rollout : undefined;
+}
+
+/** The deployment that ECS says it has rolled back from, if that is this check's. A rollback is no rollout of its own. */
+function rolledBackFrom(check: ServiceCheck, rollout: ServiceDeployment | undefined): string | undefined {
+  if (!rollout?.status?.startsWith("ROLLBACK") || timeOf(rollout.createdAt) <= timeOf(check.since)) return undefined;
+  const id = targetOf(rollout);
+  const { deployment: pin } = check;
+  const isAnothers = pin && pin.id !== id && timeOf(rollout.createdAt) > timeOf(pin.createdAt);
+  return isAnothers || id === check.replaces?.id ? undefined : id;
+}
+
 function standingOfPinned(check: ServiceCheck, service: Service, primary: Deployment): Standing {
   const { id, createdAt } = check.deployment ?? {};
   if (primary.id === id) return { is: "current", deployment: primary };
@@ -49,11 +73,21 @@ function standingOfPinned(check: ServiceCheck, service: Service, primary: Deploy
   return isRecent ? { is: "abandoned", id, primary } : { is: "stale" };
 }
 
-/** `patient` says that a reading may still be from before an update which need not have started a deployment. */
-export function standingOf(check: ServiceCheck, service: Service, patient: boolean): Standing {
+/**
+ * `patient` says that a reading may still be from before an update which need not have started a deployment. The status
+ * of `rollout` tells of a rollback first. The events do where ECS names no rollout, or a later one.
+ */
+export function standingOf(
+  check: ServiceCheck,
+  service: Service,
+  patient: boolean,
+  rollout?: ServiceDeployment,
+): Standing {
   const primary = primaryOf(service);
   if (!primary) return { is: "stale" };
   if (check.taskDefinition === undefined) return { is: "current", deployment: primary };
+  const abandoned = rolledBackFrom(check, rollout);
+  if (abandoned && abandoned !== primary.id) return { is: "abandoned", id: abandoned, primary };
   if (check.deployment) return standingOfPinned(check, service, primary);
 
   // A later pass cannot name what the first replaced. There, a failure from before the leader began is another's.

@@ -1,12 +1,15 @@
 import type { Deployment, Service } from "@aws-sdk/client-ecs";
 import pluralize from "pluralize";
 import { type Clock, mayLag, type Verdict } from "../health.ts";
-import { clause, lacksInstances, revisionOf, stoppedCauses, troubles } from "./causes.ts";
+import { clause, keepsCrashing, lacksInstances, revisionOf, stoppedCauses, troubles } from "./causes.ts";
 import type { ServiceCheck, ServiceObservation } from "./check.ts";
-import { isSettled, olderTasks, pinned, standingOf, timeOf } from "./identity.ts";
+import { isSettled, olderTasks, pinned, rolloutOf, standingOf, timeOf } from "./identity.ts";
 import { targetShortfalls } from "./targets.ts";
 
 type Reading = ServiceObservation & { service: Service };
+
+/** Crashes from longer before the wait began do not count. A stored check is judged again days later. */
+const RECENT_MS = 5 * 60_000;
 
 function verdict(status: Verdict["status"], ...clauses: string[]): Verdict {
   return { status, message: clauses.join("; ") };
@@ -15,9 +18,10 @@ function verdict(status: Verdict["status"], ...clauses: string[]): Verdict {
 function judgeAbandoned(check: ServiceCheck, reading: Reading, id: string | undefined, primary: Deployment): Verdict {
   const { taskDefinition: wanted } = check;
   const to = primary.taskDefinition === wanted ? "the tasks from before" : revisionOf(primary.taskDefinition, wanted);
+  const reason = reading.rollout?.rollback?.reason;
   return verdict(
     "failed",
-    `ECS rolled back from ${revisionOf(wanted)} to ${to}`,
+    `ECS rolled back from ${revisionOf(wanted)} to ${to}${reason ? ` (${clause(reason)})` : ""}`,
     ...stoppedCauses(reading.stoppedTasks, id, wanted),
     ...troubles(reading.service, check.deployment?.createdAt ?? check.since),
   );
@@ -32,7 +36,7 @@ function judgeEmpty(check: ServiceCheck, service: Service, deployment: Deploymen
     : verdict("pending", "the service's desired count is 0, which the spec does not ask for");
 }
 
-function judgeRollout(check: ServiceCheck, reading: Reading, deployment: Deployment): Verdict {
+function judgeRollout(check: ServiceCheck, reading: Reading, deployment: Deployment, clock: Clock): Verdict {
   const { service, balancers } = reading;
   const desired = service.desiredCount ?? 0;
   const revision = revisionOf(deployment.taskDefinition);
@@ -43,9 +47,14 @@ function judgeRollout(check: ServiceCheck, reading: Reading, deployment: Deploym
   if (reading.instances === 0 && stopped.length === 0 && lacksInstances(service, deployment)) {
     return verdict("pending", counts, "waiting for an instance to join the cluster", ...causes);
   }
-  if (deployment.rolloutState === "FAILED") {
-    const reason = deployment.rolloutStateReason ? ` (${clause(deployment.rolloutStateReason)})` : "";
-    return verdict("failed", `the rollout of ${revision} failed${reason}`, ...causes);
+  const { status = "", statusReason } = rolloutOf(check, deployment, reading.rollout) ?? {};
+  if (deployment.rolloutState === "FAILED" || /^(ROLLBACK|STOP)/.test(status)) {
+    const reason = deployment.rolloutState === "FAILED" ? deployment.rolloutStateReason : (statusReason ?? status);
+    return verdict("failed", `the rollout of ${revision} failed${reason ? ` (${clause(reason)})` : ""}`, ...causes);
+  }
+  const recently = Math.max(timeOf(check.since), clock.since.getTime() - RECENT_MS);
+  if ((deployment.runningCount ?? 0) < desired && keepsCrashing(reading.stoppedTasks, deployment, recently)) {
+    return verdict("failed", `the tasks of ${revision} keep crashing`, ...causes);
   }
   const older = olderTasks(service, deployment);
   if (desired === 0 && older === 0 && service.schedulingStrategy === "DAEMON")
@@ -59,6 +68,7 @@ function judgeRollout(check: ServiceCheck, reading: Reading, deployment: Deploym
     const unfinished = older === 0 && deployment.runningCount === desired ? [`ECS has not ${step}`] : [];
     return verdict("pending", counts, ...waits, ...unfinished, ...causes);
   }
+  if (status === "IN_PROGRESS") return verdict("pending", counts, "ECS has not completed the rollout");
   if (desired === 0) return judgeEmpty(check, service, deployment);
   if (!service.loadBalancers?.length) return verdict("healthy", counts);
   const lacks = balancers
@@ -90,7 +100,7 @@ export function judgeService(
   }
 
   const reading = { ...observation, service };
-  const standing = standingOf(check, service, patient);
+  const standing = standingOf(check, service, patient, observation.rollout);
   if (standing.is === "stale")
     return verdict("pending", `ECS does not show the deployment of ${revisionOf(check.taskDefinition)} yet`);
   if (standing.is === "abandoned") return judgeAbandoned(check, reading, standing.id, standing.primary);
@@ -108,5 +118,5 @@ export function judgeService(
   if (count && (desired < count.min || desired > count.max) && standing.deployment.rolloutState !== "FAILED") {
     return { ...verdict("pending", `ECS still shows the desired count ${desired}`), check: { ...following, count } };
   }
-  return { ...judgeRollout(following, reading, standing.deployment), check: following };
+  return { ...judgeRollout(following, reading, standing.deployment, clock), check: following };
 }

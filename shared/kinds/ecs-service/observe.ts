@@ -1,10 +1,13 @@
 import {
+  type Deployment,
+  DescribeServiceDeploymentsCommand,
   DescribeTasksCommand,
   type DesiredStatus,
   ECSClient,
   type LoadBalancer,
   paginateListTasks,
   type Service,
+  type ServiceDeployment,
   type Task,
 } from "@aws-sdk/client-ecs";
 import { DescribeInstanceHealthCommand, ElasticLoadBalancingClient } from "@aws-sdk/client-elastic-load-balancing";
@@ -14,7 +17,7 @@ import pMap from "p-map";
 import type { Aws } from "../../aws/clients.ts";
 import { unlessMissing } from "../../aws/errors.ts";
 import { describeCluster, describeServices } from "../ecs-cluster/describe.ts";
-import { lacksInstances } from "./causes.ts";
+import { hasLostTasks, lacksInstances } from "./causes.ts";
 import type { ServiceCheck, ServiceObservation, TargetSet } from "./check.ts";
 import { isSettled, standingOf } from "./identity.ts";
 
@@ -82,6 +85,29 @@ async function observeTargets(check: ServiceCheck, service: Service, aws: Aws): 
   return { service, balancers, runningTasks: isAlone ? undefined : await tasksOf(check, "RUNNING", aws) };
 }
 
+function isAiling(service: Service, deployment: Deployment): boolean {
+  return (
+    Boolean(deployment.failedTasks) || deployment.rolloutState !== "IN_PROGRESS" || hasLostTasks(service, deployment)
+  );
+}
+
+/** Whether the service alone shows how a rolling update stands: it is under way, or the one that was followed is done. */
+function isPlain(check: ServiceCheck, service: Service): boolean {
+  const standing = standingOf(check, service, false);
+  if (standing.is !== "current" || (service.deploymentConfiguration?.strategy ?? "ROLLING") !== "ROLLING") return false;
+  const { deployment } = standing;
+  return isSettled(service, deployment) ? deployment.id === check.deployment?.id : !isAiling(service, deployment);
+}
+
+async function latestRollout(
+  { currentServiceDeployment: arn }: Service,
+  aws: Aws,
+): Promise<ServiceDeployment | undefined> {
+  if (!arn) return undefined;
+  const call = new DescribeServiceDeploymentsCommand({ serviceDeploymentArns: [arn] });
+  return (await aws.client(ECSClient).send(call)).serviceDeployments?.[0];
+}
+
 /** Reads what the verdict needs beyond the service: nothing while a rollout makes plain progress. */
 async function observeDetails(
   check: ServiceCheck,
@@ -89,18 +115,18 @@ async function observeDetails(
   aws: Aws,
 ): Promise<ServiceObservation> {
   if (service?.status !== "ACTIVE") return { service };
-  const standing = standingOf(check, service, false);
-  if (standing.is === "abandoned") return { service, stoppedTasks: await tasksOf(check, "STOPPED", aws) };
-  if (standing.is !== "current") return { service };
+  const rollout = isPlain(check, service) ? undefined : await latestRollout(service, aws);
+  const standing = standingOf(check, service, false, rollout);
+  if (standing.is === "abandoned") return { service, rollout, stoppedTasks: await tasksOf(check, "STOPPED", aws) };
+  if (standing.is !== "current") return { service, rollout };
 
   const { deployment } = standing;
-  if (isSettled(service, deployment)) return observeTargets(check, service, aws);
-  const isAiling = deployment.failedTasks || deployment.rolloutState !== "IN_PROGRESS";
+  if (isSettled(service, deployment)) return { rollout, ...(await observeTargets(check, service, aws)) };
   const [stoppedTasks, cluster] = await Promise.all([
-    isAiling ? tasksOf(check, "STOPPED", aws) : undefined,
+    isAiling(service, deployment) ? tasksOf(check, "STOPPED", aws) : undefined,
     lacksInstances(service, deployment) ? describeCluster(aws, check.cluster) : undefined,
   ]);
-  return { service, stoppedTasks, instances: cluster?.registeredContainerInstancesCount };
+  return { service, rollout, stoppedTasks, instances: cluster?.registeredContainerInstancesCount };
 }
 
 export async function observeServices(checks: ServiceCheck[], aws: Aws): Promise<ServiceObservation[]> {

@@ -4,6 +4,7 @@ import { describeService } from "../ecs-cluster/describe.ts";
 import { nameIn } from "../ecs-cluster/fields.ts";
 import type { Built, Prior, Scope } from "../scope.ts";
 import type { ServiceCheck } from "./check.ts";
+import { awaitFirstInstance } from "./first-instance.ts";
 import { isRolledOutByEcs } from "./launch.ts";
 import { SCALING_TARGET, SERVICE } from "./look-ups.ts";
 import { nameService } from "./name.ts";
@@ -29,6 +30,7 @@ export async function ecsServiceResources(spec: ServiceSpec, scope: Scope): Prom
   if (force && !isRolledOutByEcs(spec)) scope.note(`${scope.name} was not restarted, as ECS does not roll it out.`);
 
   const launch = await findLaunch(spec, cluster, before?.live, scope);
+  if (!before?.live) await awaitFirstInstance(spec, launch, scope);
   const task = await taskOf(spec, launch, scope);
   // With the EXTERNAL controller, the revision and the network belong to task sets, which someone else makes.
   const hasTaskSets = spec.deploymentController?.type === "EXTERNAL";

@@ -61,11 +61,18 @@ const CASES = ["create", "release", "scale up"].flatMap((change) =>
 test.each(CASES)(
   "%s with %s: a bad image is healthy at no moment, and a good one fails at none",
   async (change, name) => {
-    for (const tag of ["crash", "unhealthy", "hang"]) {
+    for (const tag of ["crash", "exit", "unhealthy", "hang"]) {
       expect(await verdicts(change, SETTINGS[name], tag), tag).not.toContain("healthy");
     }
     const good = await verdicts(change, SETTINGS[name], "good");
     expect(good).not.toContain("failed");
     expect(good.at(-1)).toBe("healthy");
+  },
+);
+
+test.each(CASES)(
+  "%s with %s: tasks that exit fail it, whether or not the breaker counts them",
+  async (change, name) => {
+    for (const tag of ["crash", "exit"]) expect(await verdicts(change, SETTINGS[name], tag), tag).toContain("failed");
   },
 );

@@ -1,3 +1,4 @@
+import { NotYet } from "../../../../shared/kinds/not-yet.ts";
 import type { Entry } from "../../../../shared/store/checkpoint.ts";
 
 /** Ways in which the program ends a pass on purpose. The engine deletes nothing after a program that has thrown. */
@@ -8,9 +9,9 @@ export class DeletionsDeferred extends Error {
   }
 }
 
-export class StillDeleting extends Error {
+export class StillDeleting extends NotYet {
   constructor(name: string) {
-    super(`Not an error: AWS is still deleting the earlier ${name}, so Landfall will try again.`);
+    super(`AWS is still deleting the earlier ${name}, so Landfall will try again.`);
   }
 }
 
