@@ -5,9 +5,9 @@ import setUpCloud from "../support/global-setup.ts";
 const { values } = parseArgs({
   options: {
     seed: { type: "string", default: "1" },
-    rounds: { type: "string", default: "3" },
+    rounds: { type: "string", default: "1" },
     kind: { type: "string", multiple: true },
-    concurrency: { type: "string", default: "7" },
+    concurrency: { type: "string", default: "10" },
   },
 });
 

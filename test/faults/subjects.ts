@@ -1,10 +1,10 @@
+import { AutoScaling } from "@aws-sdk/client-auto-scaling";
+import { EC2 } from "@aws-sdk/client-ec2";
 import { CreateSecretCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
-import { once } from "es-toolkit";
+import { once, uniq } from "es-toolkit";
 import { aws } from "../support/cloud.ts";
-import { service, specOf } from "../support/services.ts";
+import { runningImage, service, specOf } from "../support/services.ts";
 import { newStack, unique } from "../support/stack.ts";
-
-export const OPERATIONS = ["create", "update", "replace", "delete"];
 
 const apiKeySecret = once(async () => {
   const request = new CreateSecretCommand({ Name: unique("harness"), SecretString: "pat.acme.id.secret" });
@@ -22,21 +22,43 @@ const template = (userData) => ({
   userData,
 });
 
+/** The user data of the template versions that a group's instances were launched from. */
+async function runningScripts(name) {
+  const { AutoScalingGroups } = await aws
+    .client(AutoScaling)
+    .describeAutoScalingGroups({ AutoScalingGroupNames: [name] });
+  const scripts = AutoScalingGroups[0].Instances.filter(
+    ({ LifecycleState }) => !LifecycleState.startsWith("Terminat"),
+  ).map(async ({ LaunchTemplate: { LaunchTemplateId, Version } }) => {
+    const found = await aws.client(EC2).describeLaunchTemplateVersions({ LaunchTemplateId, Versions: [Version] });
+    return atob(found.LaunchTemplateVersions[0].LaunchTemplateData.UserData);
+  });
+  return uniq(await Promise.all(scripts)).join(" and ");
+}
+
+const namedAt = (stage, id) => (stage > 1 ? { name: id } : {});
+
 /**
  * For each kind, the resources of a stack at each stage: 0 creates, 1 updates in place, 2 replaces the resource `it`.
- * `calls` is how many changes each operation asks of AWS at least, so that a fault aimed at one of them strikes.
+ * `calls` is how many changes these and a delete ask of AWS at least, so that a fault aimed at one of them strikes.
+ * Where a kind runs something, `version` is what it should run at a stage, and `running` reads what it does run.
  */
 export const SUBJECTS = {
   EcsCluster: {
     calls: [1, 1, 2, 1],
     resources: (stage, id) => ({
-      it: { kind: "EcsCluster", containerInsights: stage > 0 ? "enabled" : "disabled", ...(stage > 1 && { name: id }) },
+      it: { kind: "EcsCluster", containerInsights: stage > 0 ? "enabled" : "disabled", ...namedAt(stage, id) },
     }),
   },
   EcsService: {
     calls: [7, 2, 3, 5],
-    image: (stage) => `app:${stage}`,
-    resources: (stage, id) => ({ it: service(`app:${stage}`, stage > 1 ? { name: id } : {}) }),
+    version: (stage) => `app:${stage}`,
+    running: runningImage,
+    resources: (stage, id) => ({ it: service(`app:${stage}`, namedAt(stage, id)) }),
+    crashing: (stage, id) => ({
+      it: service("app:crash", namedAt(stage, id)),
+      added: { kind: "EcsTaskDefinition", cpu: 256, memory: 512, container: { image: "app:1" } },
+    }),
   },
   EcsTaskDefinition: {
     calls: [4, 1, 1, 3],
@@ -64,13 +86,15 @@ export const SUBJECTS = {
   },
   AutoScalingGroup: {
     calls: [4, 3, 2, 3],
+    version: (stage) => `echo ${Math.min(stage, 1)}`,
+    running: runningScripts,
     resources: (stage, id) => ({
       it: {
         kind: "AutoScalingGroup",
         minSize: 1,
         maxSize: 2,
         launchTemplate: template(`echo ${Math.min(stage, 1)}`),
-        ...(stage > 1 && { name: id }),
+        ...namedAt(stage, id),
       },
     }),
   },
@@ -115,7 +139,7 @@ export const SUBJECTS = {
         version: "1.34",
         skipDefaultNodeGroup: true,
         managedNodeGroups: { main: { scalingConfig: { minSize: 1, desiredSize: stage > 0 ? 2 : 1, maxSize: 3 } } },
-        ...(stage > 1 && { name: id }),
+        ...namedAt(stage, id),
       },
     }),
   },
@@ -134,17 +158,3 @@ export const SUBJECTS = {
     }),
   },
 };
-
-/** The tag `build` goes on every resource, so the cloud itself shows which spec was applied. */
-export async function specFor(kind, operation, id) {
-  const stage = OPERATIONS.indexOf(operation);
-  if (operation === "delete") return { version: 1, state: "absent" };
-  return {
-    version: 1,
-    tags: { build: operation },
-    resources: await SUBJECTS[kind].resources(stage, id),
-    ...(operation === "replace" && { allowDestroy: ["it"] }),
-    ...(SUBJECTS[kind].image && { outputs: { service: "${it.name}" } }),
-    rollout: { timeout: "3m" },
-  };
-}
