@@ -2,6 +2,7 @@ import { S3Client } from "@aws-sdk/client-s3";
 import { type Aws, connect } from "../shared/aws/clients.ts";
 import { SpecFiles } from "../shared/store/spec-files.ts";
 import { Store } from "../shared/store/store.ts";
+import type { Place } from "../shared/store/subscriptions.ts";
 import { UsageError } from "./exit.ts";
 
 const VARIABLES = {
@@ -32,6 +33,12 @@ export class Installation {
       `Set ${new Intl.ListFormat("en-GB").format(missing)}. "landfall install" prints the values; ` +
         'for the local cloud, run "landfall local up" and source its env file.',
     );
+  }
+
+  /** Its account and region, if the setting that holds them is given. */
+  get place(): Place | undefined {
+    const [, , , region, accountId] = this.#env[VARIABLES.stateMachineArn]?.trim().split(":") ?? [];
+    return region && accountId ? { accountId, region } : undefined;
   }
 
   get store(): Store {

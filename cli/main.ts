@@ -1,4 +1,5 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { NAME_PATTERN } from "../shared/spec/references.ts";
 import { EXIT } from "./exit.ts";
 import { explain } from "./explain.ts";
 import { complain } from "./output.ts";
@@ -23,6 +24,12 @@ function count(text: string): number {
   throw new InvalidArgumentError("It must be a whole number above 0.");
 }
 
+function resourceNames(text: string, earlier: string[] = []): string[] {
+  const names = text.split(",").map((name) => name.trim());
+  if (names.every((name) => new RegExp(`^${NAME_PATTERN}$`).test(name))) return [...earlier, ...names];
+  throw new InvalidArgumentError("It must be the name of a resource in the spec.");
+}
+
 const STACK = "the stack's name, such as prod/web";
 const STACK_OF_FILE = `${STACK} (default: the file's name without its extension)`;
 
@@ -45,6 +52,7 @@ reporting("plan", "show what deploying a spec would change")
 following("deploy", "upload a spec and follow its deployment")
   .argument("<file>")
   .option("--stack <stack>", STACK_OF_FILE, stackName)
+  .addOption(new Option("--require-verified", "exit with 1 if a newer upload takes its place").conflicts("wait"))
   .action(async (file, options) => (await import("./commands/deploy.ts")).deploy(file, options));
 
 reporting("status", "show a stack's latest deployment, or a table of all stacks")
@@ -66,9 +74,15 @@ following("redeploy", "refresh a stack and apply its current spec")
   .option("--force", "also restart tasks and instances")
   .action(async (stack, options) => (await import("./commands/redeploy.ts")).redeploy(stack, options));
 
-following("rollback", "upload a stack's previous good spec")
+following("restart", "restart the tasks and instances that run now, whatever the current file says")
   .argument("<stack>", STACK, stackName)
-  .option("--to <id>", "the deployment whose spec to upload")
+  .action(async (stack, options) => (await import("./commands/restart.ts")).restart(stack, options));
+
+following("rollback", "return a stack to a good version, with the images that it ran")
+  .argument("<stack>", STACK, stackName)
+  .option("--to <id>", "the deployment to return to")
+  .option("--allow-destroy <name>", "let it delete or replace this resource; give it once for each", resourceNames)
+  .option("--yes", "do not ask")
   .action(async (stack, options) => (await import("./commands/rollback.ts")).rollback(stack, options));
 
 following("cancel", "stop a stack's running deployment")

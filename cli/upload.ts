@@ -27,12 +27,13 @@ export async function upload(
   installation: Installation,
   keyOf: () => Promise<string>,
   body: Uint8Array | string,
+  metadata?: Record<string, string>,
 ): Promise<Ticket> {
   const { specBucket, stateMachineArn } = installation.settings("specBucket", "stateBucket", "stateMachineArn");
   const key = await keyOf();
   const reply = await installation.aws
     .client(S3Client)
-    .send(new PutObjectCommand({ Bucket: specBucket, Key: key, Body: body }));
+    .send(new PutObjectCommand({ Bucket: specBucket, Key: key, Body: body, Metadata: metadata }));
   const request = reply.VersionId ? requestForUpload({ key, versionId: reply.VersionId }) : undefined;
   if (!request)
     throw new Error(
@@ -54,7 +55,8 @@ export function uploadSpec(
   stack: string,
   body: Uint8Array | string,
   extension = ".yaml",
+  metadata?: Record<string, string>,
 ): Promise<Ticket> {
   const keyOf = async (): Promise<string> => (await existingKey(installation, stack)) ?? `specs/${stack}${extension}`;
-  return upload(installation, keyOf, body);
+  return upload(installation, keyOf, body, metadata);
 }

@@ -12,11 +12,11 @@ export const TARGET_EVENTS = {
 
 export const REDEPLOY_REQUESTS = { "detail-type": [REDEPLOY_REQUESTED] };
 
-/** The endings after which a stack may have new outputs. */
+/** The endings after which a stack may have new outputs, or an event to take up again. */
 export const OUTPUT_CHANGES = {
   source: [EVENT_SOURCE],
   "detail-type": [STATE_CHANGE],
-  detail: { status: ["SUCCEEDED", "ROLLED_BACK"] },
+  detail: { status: ["SUCCEEDED", "ROLLED_BACK", "SUPERSEDED", "FAILED"] },
 };
 
 export function uploadsTo(bucket: string): object {

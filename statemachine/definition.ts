@@ -1,4 +1,5 @@
-import { EXECUTION_TIMEOUT_SECONDS, type FunctionName, TASKS, type TaskName, WAITS } from "./steps.ts";
+import { FORMAT } from "./format.ts";
+import { EXECUTION_TIMEOUT_SECONDS, type FunctionName, RECOVERED, TASKS, type TaskName, WAITS } from "./states.ts";
 
 type State = Record<string, unknown>;
 
@@ -22,17 +23,25 @@ const WAIT_FOR_CAPACITY = {
 /** Every task without an engine is safe to repeat. */
 const TRY_AGAIN = { ErrorEquals: ["States.ALL"], IntervalSeconds: 1, BackoffRate: 2, MaxAttempts: 7 };
 
+/** The last resorts have nowhere to turn, so they sit out an outage of up to an hour. */
+const KEEP_TRYING = { ...TRY_AGAIN, MaxDelaySeconds: 60, MaxAttempts: 65 };
+
 const catchTo = (next: TaskName): State[] => [{ ErrorEquals: ["States.ALL"], ResultPath: "$.error", Next: next }];
 
 function onError(task: TaskName): State {
   // A Task, where a Fail state would do, because a redrive runs a failed Task again and a Fail state only fails again.
   if (task === "Report failure") return { Retry: [WAIT_FOR_CAPACITY] };
   // If the result cannot be published the execution fails, and the sweep closes the deployment.
-  if (task === "Publish") return { Retry: [WAIT_FOR_CAPACITY, TRY_AGAIN] };
-  const changesThings = (WAITS["Wait for AWS"] as readonly string[]).includes(task);
-  return changesThings
-    ? { Retry: [WAIT_FOR_CAPACITY], Catch: catchTo("Recover") }
-    : { Retry: [WAIT_FOR_CAPACITY, TRY_AGAIN], Catch: catchTo("Publish") };
+  if (task === "Publish") return { Retry: [WAIT_FOR_CAPACITY, KEEP_TRYING] };
+  if (task === "Recover") return { Retry: [WAIT_FOR_CAPACITY, KEEP_TRYING], Catch: catchTo("Publish") };
+  // A try can take the function's whole time, and someone is waiting for the answer.
+  if (task === "Preview")
+    return { Retry: [WAIT_FOR_CAPACITY, { ...TRY_AGAIN, MaxAttempts: 1 }], Catch: catchTo("Publish") };
+  const isAmong = (tasks: readonly TaskName[]): boolean => tasks.includes(task);
+  return {
+    Retry: isAmong(WAITS["Wait for AWS"]) ? [WAIT_FOR_CAPACITY] : [WAIT_FOR_CAPACITY, TRY_AGAIN],
+    Catch: catchTo(isAmong(RECOVERED) ? "Recover" : "Publish"),
+  };
 }
 
 /** With no Default, a name that is not listed fails the execution instead of taking a wrong turn. */
@@ -46,12 +55,15 @@ function taskStates(task: TaskName, functionArn: string, partition: string): Rec
     [task]: {
       Type: "Task",
       Resource: `arn:${partition}:states:::lambda:invoke`,
-      Parameters: { FunctionName: functionArn, Payload: { task, "run.$": "$", "execution.$": "$$.Execution" } },
+      Parameters: {
+        FunctionName: functionArn,
+        Payload: { task, "run.$": "$", "execution.$": "$$.Execution", definition: FORMAT },
+      },
       OutputPath: "$.Payload",
       ...onError(task),
       Next: after,
     },
-    [after]: choice("$.next", [...TASKS[task].next, "Validate"]),
+    [after]: choice("$.next", [...new Set([...TASKS[task].next, "Validate"])]),
   };
 }
 

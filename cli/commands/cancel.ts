@@ -1,10 +1,10 @@
 import { SFNClient, StopExecutionCommand } from "@aws-sdk/client-sfn";
-import { executionArnOf } from "../../shared/contract/request.ts";
+import { executionArnOf, executionOf } from "../../shared/contract/request.ts";
 import type { StackHead } from "../../shared/store/stack-head.ts";
 import { exitWith } from "../exit.ts";
 import { type FollowOptions, watch } from "../follow.ts";
 import { Installation } from "../installation.ts";
-import { requireHead } from "../stacks.ts";
+import { openStack } from "../stacks.ts";
 import type { Ticket } from "../upload.ts";
 
 function inProgress({ stack, lease, newest }: StackHead, installation: Installation): Ticket {
@@ -14,12 +14,12 @@ function inProgress({ stack, lease, newest }: StackHead, installation: Installat
   return {
     stack,
     deploymentId: newest.waiting,
-    executionArn: executionArnOf(stateMachineArn, newest.waiting.replace(/-r\d+$/, "")),
+    executionArn: executionArnOf(stateMachineArn, executionOf(newest.waiting).name),
   };
 }
 
 export async function cancel(stack: string, options: FollowOptions, installation = new Installation()): Promise<void> {
-  const ticket = inProgress(await requireHead(installation.store, stack), installation);
+  const ticket = inProgress(await openStack(installation, stack), installation);
   const stop = { executionArn: ticket.executionArn, error: "Cancelled", cause: "Stopped with landfall cancel." };
   await installation.aws.client(SFNClient).send(new StopExecutionCommand(stop));
   const record = await watch(installation, ticket, "Stopped the execution.", options);

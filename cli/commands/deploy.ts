@@ -5,11 +5,12 @@ import { Installation } from "../installation.ts";
 import { complain, print, printJson } from "../output.ts";
 import { checkFile, rejection } from "../spec-file.ts";
 import { extensionOf, stackOfFile } from "../stack-name.ts";
+import { introduce } from "../stacks.ts";
 import { uploadSpec } from "../upload.ts";
 
 export async function deploy(
   file: string,
-  options: FollowOptions & { stack?: string },
+  options: FollowOptions & { stack?: string; requireVerified?: boolean },
   installation = new Installation(),
 ): Promise<void> {
   const stack = options.stack ?? stackOfFile(file);
@@ -22,6 +23,10 @@ export async function deploy(
   }
   // The final record repeats the warnings.
   if (options.wait === false) complain(...findingLines(file, checked));
+  installation.settings("specBucket", "stateBucket", "stateMachineArn");
+  await introduce(installation, stack);
   const ticket = await uploadSpec(installation, stack, checked.bytes, extensionOf(file));
-  exitBy(await watch(installation, ticket, `Uploaded ${ticket.spec?.key}.`, { ...options, file }));
+  const record = await watch(installation, ticket, `Uploaded ${ticket.spec?.key}.`, { ...options, file });
+  if (options.requireVerified && record?.status === "SUPERSEDED") exitWith(false);
+  else exitBy(record);
 }

@@ -3,7 +3,7 @@ import { readEngineLog, readHistory } from "../../shared/store/history.ts";
 import type { Store } from "../../shared/store/store.ts";
 import { Installation } from "../installation.ts";
 import { complain, type JsonOption, print, printJson } from "../output.ts";
-import { unknownStack } from "../stacks.ts";
+import { introduce, unknownStack } from "../stacks.ts";
 
 const MOST_SEARCHED = 50;
 
@@ -17,8 +17,10 @@ async function recentIds(store: Store, stack: string): Promise<string[]> {
 export async function logs(
   stack: string,
   options: JsonOption & { deployment?: string },
-  { store } = new Installation(),
+  installation = new Installation(),
 ): Promise<void> {
+  const { store } = installation;
+  await introduce(installation, stack, { mayBeNew: false });
   for (const deploymentId of options.deployment ? [options.deployment] : await recentIds(store, stack)) {
     const log = await readEngineLog(store, stack, deploymentId);
     if (log === "") continue;

@@ -10,6 +10,7 @@ import { type Plan, planAsMarkdown, planAsText } from "../plan-report.ts";
 import { startProgress } from "../progress.ts";
 import { type CheckedFile, checkFile, rejection } from "../spec-file.ts";
 import { extensionOf, stackOfFile } from "../stack-name.ts";
+import { introduce } from "../stacks.ts";
 import { upload } from "../upload.ts";
 
 interface PlanOptions extends JsonOption {
@@ -19,6 +20,8 @@ interface PlanOptions extends JsonOption {
 
 async function compute(installation: Installation, stack: string, checked: CheckedFile): Promise<Plan> {
   complain(...findingLines(checked.file, checked));
+  installation.settings("specBucket", "stateBucket", "stateMachineArn");
+  await introduce(installation, stack);
   const planId = randomUUID();
   const ticket = await upload(
     installation,

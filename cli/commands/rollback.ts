@@ -1,57 +1,77 @@
+import { difference, uniq } from "es-toolkit";
+import { toMetadata } from "../../shared/contract/rollback-upload.ts";
 import { digest } from "../../shared/digest.ts";
 import { readSpec } from "../../shared/kinds/registry/schemas.ts";
-import { readHistory, readRecord } from "../../shared/store/history.ts";
-import { stateKeys } from "../../shared/store/keys.ts";
-import { type Release, release } from "../../shared/store/release.ts";
+import { imagesIn, release } from "../../shared/store/release.ts";
+import type { StackHead } from "../../shared/store/stack-head.ts";
 import type { Store } from "../../shared/store/store.ts";
+import { forwardAllowance, refusedRemovals } from "../../statemachine/guard.ts";
+import { releasesInUse } from "../../statemachine/head.ts";
+import { confirm } from "../confirm.ts";
 import { exitBy, type FollowOptions, watch } from "../follow.ts";
 import { Installation } from "../installation.ts";
+import { complain, oneLine } from "../output.ts";
+import { chooseRollback, type Good } from "../rollback-choice.ts";
 import { extensionOf } from "../stack-name.ts";
-import { requireHead } from "../stacks.ts";
+import { openStack } from "../stacks.ts";
 import { uploadSpec } from "../upload.ts";
 
-interface Good extends Release {
-  deploymentId: string;
+interface RollbackOptions extends FollowOptions {
+  to?: string;
+  yes?: boolean;
+  allowDestroy?: string[];
 }
 
-/** Equal for two specs that differ only in comments or layout. */
-function meaningOf({ source }: Release): string {
-  const result = readSpec(Buffer.from(source));
-  return digest(result.valid ? result.spec.canonical : source, 32);
+/** The guarded resources that the old spec lacks, and those of them that the deployer would refuse to delete. */
+function removalsOf(good: Good, allowDestroy: string[], head: StackHead): { going: string[]; refused: string[] } {
+  const read = readSpec(Buffer.from(good.source), { stored: true });
+  if (!read.valid) return { going: [], refused: [] };
+  const { spec } = read;
+  const asked = { specHash: digest(spec.canonical, 32), allowDestroy, neverHealthy: [] };
+  return {
+    going: head.guarded.filter((name) => !Object.hasOwn(spec.resources, name)),
+    refused: refusedRemovals(forwardAllowance({ trigger: { type: "upload" } }, asked, head), spec, head),
+  };
 }
 
-async function releaseOf(store: Store, stack: string, deploymentId: string): Promise<Good> {
-  return { ...(await store.require(stateKeys.release(stack, deploymentId), release)), deploymentId };
-}
-
-async function chosen(store: Store, stack: string, deploymentId: string): Promise<Good> {
-  const record = await readRecord(store, stack, deploymentId);
-  if (record?.status === "SUCCEEDED") return releaseOf(store, stack, deploymentId);
-  throw new Error(`--to needs a deployment of ${stack} that SUCCEEDED. "landfall history ${stack}" lists them.`);
-}
-
-/** The last good spec if the stack has left it, and otherwise the good one before that. */
-async function previous(store: Store, stack: string): Promise<Good> {
-  const { lastGood, dirty } = await requireHead(store, stack);
-  if (!lastGood) throw new Error(`The stack ${stack} has no good deployment to return to.`);
-  const current = { ...(await store.require(lastGood.release, release)), deploymentId: lastGood.deploymentId };
-  if (dirty) return current;
-  const running = meaningOf(current);
-  for (const { status, deploymentId } of await readHistory(store, stack)) {
-    if (status !== "SUCCEEDED") continue;
-    const candidate = await releaseOf(store, stack, deploymentId);
-    if (meaningOf(candidate) !== running) return candidate;
-  }
-  throw new Error(`The stack ${stack} runs the only good spec that it has had, so there is nothing to return to.`);
+async function describeImages(good: Good, head: StackHead, store: Store): Promise<string[]> {
+  const inUse = await Promise.all(releasesInUse(head).map((key) => store.read(key, release)));
+  const now = uniq(inUse.flatMap((found) => (found ? imagesIn(found.resolutions) : [])));
+  const then = imagesIn(good.resolutions);
+  const leaving = difference(now, then);
+  const coming = head.dirty ? then : difference(then, now);
+  if (leaving.length + coming.length === 0) return then.map((image) => `  stays  ${image}`);
+  return [...leaving.map((image) => `  from   ${image}`), ...coming.map((image) => `  to     ${image}`)];
 }
 
 export async function rollback(
   stack: string,
-  options: FollowOptions & { to?: string },
+  options: RollbackOptions,
   installation = new Installation(),
 ): Promise<void> {
-  const { store } = installation;
-  const good = await (options.to ? chosen(store, stack, options.to) : previous(store, stack));
-  const ticket = await uploadSpec(installation, stack, good.source, extensionOf(good.spec.key));
+  const { allowDestroy = [] } = options;
+  installation.settings("specBucket", "stateBucket", "stateMachineArn");
+  const head = await openStack(installation, stack);
+  const good = await chooseRollback(head, options.to, installation);
+  const { going, refused } = removalsOf(good, allowDestroy, head);
+  const runsAlready = good.deploymentId === head.lastGood?.deploymentId && !head.dirty && !head.lease;
+  const lines = [
+    runsAlready
+      ? `${stack} already runs ${good.deploymentId}. This makes its spec the current file again; a further rollback goes to the version before.`
+      : `This returns ${stack} to ${good.deploymentId}.`,
+    ...(await describeImages(good, head, installation.store)),
+    ...going.map((name) => `  delete ${name}`),
+  ];
+  complain(...lines.map(oneLine));
+  if (refused.length > 0) {
+    const flags = refused.map((name) => `--allow-destroy ${name}`).join(" ");
+    throw new Error(
+      `That version lacks ${refused.join(", ")}, which would be deleted. If that is meant, add: ${flags}`,
+    );
+  }
+  if (!options.yes && !(await confirm("Roll back?"))) throw new Error("Nothing was uploaded.");
+
+  const metadata = toMetadata({ to: good.deploymentId, allowDestroy });
+  const ticket = await uploadSpec(installation, stack, good.source, extensionOf(good.spec.key), metadata);
   exitBy(await watch(installation, ticket, `Uploaded the spec of ${good.deploymentId} again.`, options));
 }

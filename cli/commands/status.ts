@@ -4,9 +4,9 @@ import { readAllHeads, readRecord } from "../../shared/store/history.ts";
 import type { StackHead } from "../../shared/store/stack-head.ts";
 import type { Store } from "../../shared/store/store.ts";
 import { Installation } from "../installation.ts";
-import { type JsonOption, print, printJson } from "../output.ts";
+import { type JsonOption, oneLine, print, printJson } from "../output.ts";
 import { formatTime, printRecord, table } from "../report.ts";
-import { requireHead, unknownStack } from "../stacks.ts";
+import { openStack, sayWhere, unknownStack } from "../stacks.ts";
 
 async function latestOf(store: Store, { stack, latest }: StackHead): Promise<DeploymentRecord | undefined> {
   return latest === undefined ? undefined : readRecord(store, stack, latest);
@@ -17,30 +17,44 @@ function whatRuns({ lastGood, lease, dirty }: StackHead, record: DeploymentRecor
   return [
     lease && lease.deploymentId !== record.deploymentId && `In progress: ${lease.deploymentId}.`,
     lastGood &&
-      lastGood.deploymentId !== record.deploymentId &&
-      `Last good: ${lastGood.deploymentId}, verified ${formatTime(lastGood.verifiedAt)}.`,
+      `${dirty ? "Last good" : "Runs"}: ${lastGood.deploymentId}, verified ${formatTime(lastGood.verifiedAt)}.`,
+    ...(lastGood?.images ?? []).map((image) => oneLine(`  ${image}`)),
     dirty && !lease && "The stack has changes that were never verified as healthy. Deploy again, or roll back.",
   ].filter((line) => typeof line === "string");
 }
 
-async function allStacks(store: Store, { json }: JsonOption): Promise<void> {
-  const found = await pMap(await readAllHeads(store), (head) => latestOf(store, head), { concurrency: 16 });
+/** For a column: the last good version's first image, without its registry and most of its digest. */
+function inShort({ lastGood, dirty }: StackHead): string {
+  if (dirty) return "unverified changes";
+  if (!lastGood) return "nothing";
+  const [first = "its last good spec", ...others] = lastGood.images ?? [];
+  return first.replace(/^.*\/|(?<=@sha256:.{8}).*/g, "") + (others.length > 0 ? ", …" : "");
+}
+
+async function allStacks(installation: Installation, { json }: JsonOption): Promise<void> {
+  const { store } = installation;
+  sayWhere(installation);
+  const heads = await readAllHeads(store);
+  const found = await pMap(heads, (head) => latestOf(store, head), { concurrency: 16 });
   const records = found.filter((record) => record !== undefined);
   if (json) return printJson(records);
   if (records.length === 0)
     return print('There are no stacks yet. Make one with "landfall init" and "landfall deploy".');
-  const rows = records.map((record) => [record.stack, record.status, formatTime(record.startedAt), record.reason]);
-  print(...table([["STACK", "STATUS", "STARTED", "REASON"], ...rows]));
+  const rows = heads.flatMap((head, index) => {
+    const record = found[index];
+    return record ? [[record.stack, record.status, formatTime(record.startedAt), inShort(head), record.reason]] : [];
+  });
+  print(...table([["STACK", "STATUS", "STARTED", "RUNS", "REASON"], ...rows]));
 }
 
 export async function status(
   stack: string | undefined,
   options: JsonOption,
-  { store } = new Installation(),
+  installation = new Installation(),
 ): Promise<void> {
-  if (stack === undefined) return allStacks(store, options);
-  const head = await requireHead(store, stack);
-  const record = await latestOf(store, head);
+  if (stack === undefined) return allStacks(installation, options);
+  const head = await openStack(installation, stack);
+  const record = await latestOf(installation.store, head);
   if (!record) throw unknownStack(stack);
   if (options.json) return printJson(record);
   printRecord(record);

@@ -2,23 +2,9 @@ import { type ChildProcess, fork } from "node:child_process";
 import { mkdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Job } from "../../statemachine/job.ts";
 import { killEngine, MARK } from "./processes.ts";
-import type { Change, Job, Order, Report, Result } from "./protocol.ts";
-
-export interface Slice {
-  result: Result;
-  touched: boolean;
-  changes: Change[];
-  guarded?: string[];
-  log: string;
-}
-
-export interface Limits {
-  /** Milliseconds until Lambda ends the invocation. */
-  remaining: number;
-  /** Asks the engine to stop early. */
-  cancelled?: AbortSignal;
-}
+import type { Engine, Limits, Order, Report, Result, Slice } from "./protocol.ts";
 
 const MAX_LOG_LENGTH = 4_000_000;
 
@@ -29,7 +15,7 @@ export function deadlines(remaining: number): { stopAfter: number; killAfter: nu
 }
 
 /** One short-lived process for one job. Disposing of it leaves no process and no file for the next invocation. */
-export class EngineProcess implements AsyncDisposable {
+export class EngineProcess implements Engine {
   readonly #folder: string;
   readonly #child: ChildProcess;
   readonly #exited: Promise<string>;

@@ -1,10 +1,5 @@
-import { workflowFunction } from "../common/task.ts";
-import { preview } from "./preview.ts";
-import { applySlice } from "./slice.ts";
+import { workflowFunction } from "../common/lambda.ts";
+import { EngineProcess } from "./engine-process.ts";
+import { applyTasks } from "./tasks.ts";
 
-export const handler = workflowFunction("apply", {
-  Apply: applySlice,
-  "Remove old resources": applySlice,
-  "Roll back": applySlice,
-  Preview: preview,
-});
+export const handler = workflowFunction("apply", applyTasks(EngineProcess.start));

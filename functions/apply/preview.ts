@@ -1,5 +1,4 @@
 import { EventBridgeClient } from "@aws-sdk/client-eventbridge";
-import type { Context } from "aws-lambda";
 import { groupBy } from "es-toolkit";
 import { putEvent } from "../../shared/aws/put-event.ts";
 import { DRIFT_DETECTED, type DriftDetected } from "../../shared/contract/events.ts";
@@ -7,18 +6,26 @@ import type { PlanResult, PlanStep } from "../../shared/contract/plan.ts";
 import { NO_CHANGES } from "../../shared/contract/record.ts";
 import { stateKeys } from "../../shared/store/keys.ts";
 import { release } from "../../shared/store/release.ts";
-import { readHead } from "../../shared/store/stack-head.ts";
+import { type After, type At, done, end } from "../../statemachine/deployment.ts";
 import { notAllowed } from "../../statemachine/guard.ts";
-import { admittedOf, end, goTo, type Run } from "../../statemachine/run.ts";
+import { previewJobFor } from "../../statemachine/job.ts";
+import { afterDrift } from "../../statemachine/preview.ts";
 import { startExecution } from "../common/executions.ts";
+import { headOf } from "../common/heads.ts";
 import type { Services } from "../common/services.ts";
-import { EngineProcess } from "./engine-process.ts";
+import type { Invocation } from "../common/tasks.ts";
+import type { Engine } from "./protocol.ts";
 
 const MAX_DIFFERENCES = 200;
 const MAX_FIELDS = 20;
 
-async function storePlan(run: Run, steps: PlanStep[], same: number, { store }: Services): Promise<Run> {
-  const { planId = "", spec = { key: "", versionId: "" } } = run.request;
+async function storePlan(
+  deployment: At<"Preview">,
+  steps: PlanStep[],
+  same: number,
+  { store }: Services,
+): Promise<At<"Done">> {
+  const { planId = "", spec = { key: "", versionId: "" } } = deployment.request;
   const changes = { ...NO_CHANGES, same };
   for (const { action } of steps) changes[action]++;
   const refused = steps.filter((step) => step.refused);
@@ -28,7 +35,7 @@ async function storePlan(run: Run, steps: PlanStep[], same: number, { store }: S
     refused.length > 0 ? `${summary} ${notAllowed(verb, [...new Set(refused.map(({ name }) => name))])}.` : summary;
   const result: PlanResult = {
     version: 1,
-    stack: run.stack,
+    stack: deployment.stack,
     planId,
     status: "PLANNED",
     reason,
@@ -37,8 +44,8 @@ async function storePlan(run: Run, steps: PlanStep[], same: number, { store }: S
     steps,
     errors: [],
   };
-  await store.write(stateKeys.plan(run.stack, planId), result);
-  return goTo(run, "Done", reason);
+  await store.write(stateKeys.plan(deployment.stack, planId), result);
+  return done(deployment, reason);
 }
 
 export function differencesOf(steps: PlanStep[]): DriftDetected["differences"] {
@@ -52,47 +59,35 @@ export function differencesOf(steps: PlanStep[]): DriftDetected["differences"] {
     .slice(0, MAX_DIFFERENCES);
 }
 
-async function reportDrift(run: Run, steps: PlanStep[], services: Services): Promise<Run> {
+async function reportDrift(deployment: At<"Preview">, steps: PlanStep[], services: Services): Promise<At<"Done">> {
   const { store, aws, settings } = services;
-  const { stack, deploymentId, request } = run;
-  const head = await readHead(store, stack);
-  if (!head || head.lease || head.generation !== admittedOf(run).generation) {
-    return goTo(run, "Done", "A deployment ran during the check, so its findings are dropped.");
-  }
-  if (steps.length === 0) return goTo(run, "Done", "No drift.");
+  const { stack, deploymentId, request } = deployment;
+  if (steps.length === 0) return done(deployment, "No drift.");
+  const { drift } = await store.require(stateKeys.previewed(stack, deploymentId), release);
+  const action = afterDrift(deployment, await headOf(store, stack), drift);
+  if (action === "drop") return done(deployment, "A deployment ran during the check, so its findings are dropped.");
 
   const detail: DriftDetected = { version: 1, stack, differences: differencesOf(steps) };
   await putEvent(aws.client(EventBridgeClient), settings.eventBus, DRIFT_DETECTED, detail);
-  const { drift } = await store.require(stateKeys.previewed(stack, deploymentId), release);
-  // A dirty stack has failed and waits for a person. Repairing it on every tick would be a loop.
-  const repairs = drift === "repair" && !head.dirty;
-  if (repairs) await startExecution(services, { ...request, purpose: "deploy" });
+  if (action === "repair") await startExecution(services, { ...request, purpose: "deploy" });
   const names = detail.differences.map(({ name }) => name).join(", ");
-  return goTo(run, "Done", `Drift in ${names}${repairs ? "; repairing it" : ""}.`);
+  return done(deployment, `Drift in ${names}${action === "repair" ? "; repairing it" : ""}.`);
 }
 
 /** A plan or a drift check. It works on a copy of the state and takes no lease, so it never blocks a deployment. */
-export async function preview(run: Run, services: Services, context: Context): Promise<Run> {
-  const { stack, deploymentId, request, startedAt } = run;
-  await using engine = await EngineProcess.start();
-  const head = await readHead(services.store, stack);
-  const dirty = head?.dirty ?? false;
-  const isPlan = request.purpose === "plan";
-  const { result } = await engine.run(
-    {
-      operation: "preview",
-      stack,
-      release: stateKeys.previewed(stack, deploymentId),
-      lastApplied: head?.lastGood?.applied,
-      // A plan refreshes just when the deployment would, so that the two match.
-      refresh: !isPlan || dirty || admittedOf(run).absent,
-      undoing: isPlan && dirty && admittedOf(run).specHash === head?.lastGood?.specHash,
-      rollingBack: false,
-      startedAt,
-    },
-    { remaining: context.getRemainingTimeInMillis() },
-  );
-  if (result.outcome === "failed") return end(run, { status: "FAILED", code: result.code, reason: result.reason });
+export async function preview(
+  startEngine: () => Promise<Engine>,
+  deployment: At<"Preview">,
+  services: Services,
+  { context }: Invocation,
+): Promise<After<"Preview">> {
+  await using engine = await startEngine();
+  const job = previewJobFor(deployment, await headOf(services.store, deployment.stack));
+  const { result } = await engine.run(job, { remaining: context.getRemainingTimeInMillis() });
+  if (result.outcome === "failed")
+    return end(deployment, { status: "FAILED", code: result.code, reason: result.reason });
   if (result.outcome !== "previewed") throw new Error("why" in result ? result.why : "The engine applied a preview.");
-  return isPlan ? storePlan(run, result.steps, result.same, services) : reportDrift(run, result.steps, services);
+  return deployment.request.purpose === "plan"
+    ? storePlan(deployment, result.steps, result.same, services)
+    : reportDrift(deployment, result.steps, services);
 }

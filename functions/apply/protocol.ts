@@ -1,33 +1,9 @@
-import type { Code } from "../../shared/contract/codes.ts";
 import type { PlanStep } from "../../shared/contract/plan.ts";
+import type { ApplyResult, Job } from "../../statemachine/job.ts";
 
 /** What the apply function and its engine process say to each other. */
 
-export interface Job {
-  /** `remove` is `apply` without holding deletions back. */
-  operation: "apply" | "remove" | "preview";
-  stack: string;
-  /** Keys in the state bucket: what to apply, what the last good deployment gave, and where to put what this gives. */
-  release: string;
-  lastApplied?: string;
-  applied?: string;
-  refresh: boolean;
-  /** It returns to the last good spec, and so may delete what was made since. */
-  undoing: boolean;
-  rollingBack: boolean;
-  force?: string;
-  startedAt: string;
-  /** Before this time, what an interrupted call created may not be visible yet. */
-  settledAt?: string;
-}
-
-export type Result =
-  | { outcome: "applied"; held: boolean; resources: number; notes: string[] }
-  | { outcome: "previewed"; steps: PlanStep[]; same: number }
-  | { outcome: "waiting"; why: string }
-  | { outcome: "interrupted"; why: string }
-  /** `stale`: a refresh may mend it. */
-  | { outcome: "failed"; code: Code; reason: string; stale?: boolean };
+export type Result = ApplyResult | { outcome: "previewed"; steps: PlanStep[]; same: number };
 
 export type Change = "create" | "update" | "replace" | "delete";
 
@@ -39,3 +15,23 @@ export type Report =
   | { type: "result"; result: Result };
 
 export type Order = { type: "job"; job: Job } | { type: "stop" };
+
+export interface Slice {
+  result: Result;
+  touched: boolean;
+  changes: Change[];
+  guarded?: string[];
+  log: string;
+}
+
+export interface Limits {
+  /** Milliseconds until Lambda ends the invocation. */
+  remaining: number;
+  /** Asks the engine to stop early. */
+  cancelled?: AbortSignal;
+}
+
+/** It runs one job, and returns only when nothing of the engine is left running. */
+export interface Engine extends AsyncDisposable {
+  run(job: Job, limits: Limits): Promise<Slice>;
+}

@@ -1,101 +1,109 @@
-import type { Context } from "aws-lambda";
 import { requireTarget } from "../../shared/aws/target.ts";
 import { accountOf } from "../../shared/settings.ts";
 import { stateKeys } from "../../shared/store/keys.ts";
-import { engineMayRun, holdsLease, type StackHead, updateHead } from "../../shared/store/stack-head.ts";
+import type { StackHead } from "../../shared/store/stack-head.ts";
+import type { At, Deployment } from "../../statemachine/deployment.ts";
+import type { SliceFacts } from "../../statemachine/engine.ts";
 import { lostLease } from "../../statemachine/failure.ts";
-import { engineWorkOf, waitForAws } from "../../statemachine/interruption.ts";
-import { admittedOf, type Run } from "../../statemachine/run.ts";
+import { claimEngine, holdsLease, releaseEngine } from "../../statemachine/head.ts";
+import { jobFor } from "../../statemachine/job.ts";
+import type { EngineTask } from "../../statemachine/states.ts";
 import { fateOf } from "../common/executions.ts";
+import { decide } from "../common/heads.ts";
 import { writeRecord } from "../common/records.ts";
 import type { Services } from "../common/services.ts";
-import { afterSlice } from "./after-slice.ts";
-import { EngineProcess, type Slice } from "./engine-process.ts";
-import type { Job } from "./protocol.ts";
+import type { Invocation } from "../common/tasks.ts";
+import type { Engine, Slice } from "./protocol.ts";
+import { noteStateBefore, recount } from "./recount.ts";
+
+type Working = At<EngineTask>;
 
 /** Allows for two machines' clocks, and for Lambda taking a moment to end an invocation. */
 const CLOCK_MARGIN_MS = 3000;
 const CANCEL_POLL_MS = 5000;
 
-/** Marks the stack dirty and this invocation as its one engine, provided that the lease is still this deployment's. */
-function claim(run: Run, { store, settings, now }: Services, context: Context): Promise<StackHead> {
-  const { stack, deploymentId, slices: slice } = run;
-  const target = requireTarget(settings, stack);
-  const until = new Date(now().getTime() + context.getRemainingTimeInMillis() + CLOCK_MARGIN_MS).toISOString();
-  return updateHead(store, stack, (head) => {
-    if (!holdsLease(head, deploymentId) || engineMayRun(head, now())) return undefined;
-    return {
-      ...head,
-      dirty: true,
-      engine: { deploymentId, slice, invocation: context.awsRequestId, until },
-      interruptedAt: head.engine?.until ?? head.interruptedAt,
-      place: { accountId: accountOf(target).accountId, region: target.region },
-    };
+/** Gives the head as it then stands, which says whether this invocation became the stack's engine. */
+function claim(deployment: Working, { store, settings, now }: Services, { context }: Invocation): Promise<StackHead> {
+  const target = requireTarget(settings, deployment.stack);
+  const engine = {
+    invocation: context.awsRequestId,
+    until: new Date(now().getTime() + context.getRemainingTimeInMillis() + CLOCK_MARGIN_MS).toISOString(),
+    place: { accountId: accountOf(target).accountId, region: target.region },
+  };
+  return decide(store, deployment.stack, (current) => {
+    const head = claimEngine(current, deployment, engine, now()) ?? current;
+    return { head, next: head };
   });
 }
 
-function jobFor(run: Run, { lastGood, interruptedAt }: StackHead, settleSeconds: number): Job {
-  const { stack, deploymentId, rollback } = run;
-  const { specHash, absent } = admittedOf(run);
-  return {
-    operation: absent || engineWorkOf(run).task === "Remove old resources" ? "remove" : "apply",
-    stack,
-    release: rollback && lastGood ? lastGood.release : stateKeys.release(stack, deploymentId),
-    lastApplied: lastGood?.applied,
-    applied: stateKeys.applied(stack, deploymentId, rollback ? "restored" : "new"),
-    refresh: run.refresh || interruptedAt !== undefined,
-    undoing: rollback !== undefined || (run.held?.wasDirty === true && specHash === lastGood?.specHash),
-    rollingBack: rollback !== undefined,
-    force: run.request.trigger.force && !rollback ? deploymentId : undefined,
-    startedAt: rollback?.since ?? run.held?.since ?? run.startedAt,
-    settledAt: interruptedAt && new Date(Date.parse(interruptedAt) + settleSeconds * 1000).toISOString(),
-  };
-}
-
 /** Stopping an execution does not stop its Lambda, so the function looks for itself. */
-function watchForCancellation(run: Run, services: Services): { signal: AbortSignal } & Disposable {
+function watchForCancellation(deployment: Working, services: Services): { signal: AbortSignal } & Disposable {
   const controller = new AbortController();
   const timer = setInterval(async () => {
-    const fate = await fateOf(services, run).catch(() => "running");
+    const fate = await fateOf(services, deployment).catch(() => "running");
     if (fate === "stopped" || fate === "timedOut") controller.abort();
   }, CANCEL_POLL_MS);
   return { signal: controller.signal, [Symbol.dispose]: () => clearInterval(timer) };
 }
 
 /** The engine's processes are gone, so whatever lock they left is stale and the next engine may start. */
-async function release(run: Run, { result, guarded, log }: Slice, services: Services, context: Context): Promise<void> {
+async function finish(deployment: Working, slice: Slice, services: Services, { context }: Invocation): Promise<void> {
   const { store, now } = services;
+  const { stack, deploymentId, slices, next: task } = deployment;
+  const { outcome } = slice.result;
   const unlock = async (): Promise<void> => {
-    const interrupted = result.outcome === "interrupted";
-    const locks = interrupted ? await store.list(stateKeys.locks(run.stack)) : [];
+    const locks = outcome === "interrupted" ? await store.list(stateKeys.locks(stack)) : [];
     await Promise.all(locks.map(({ key }) => store.remove(key)));
-    await updateHead(store, run.stack, (head) => {
-      if (head.engine?.invocation !== context.awsRequestId) return undefined;
-      const stillOpen = result.outcome === "waiting" ? head.interruptedAt : undefined;
-      const interruptedAt = interrupted ? now().toISOString() : stillOpen;
-      return { ...head, engine: undefined, interruptedAt, guarded: guarded ?? head.guarded };
+    await decide(store, stack, (head) => {
+      const isOurs = head.engine?.invocation === context.awsRequestId;
+      return { head: isOurs ? releaseEngine(head, { outcome, guarded: slice.guarded }, now()) : head, next: null };
     });
   };
-  const heading = `== ${engineWorkOf(run).task}, slice ${run.slices + 1}: ${result.outcome}\n`;
-  await Promise.all([unlock(), store.writeText(stateKeys.log(run.stack, run.deploymentId, run.slices), heading + log)]);
+  const heading = `== ${task}, slice ${slices + 1}: ${outcome}\n`;
+  await Promise.all([unlock(), store.writeText(stateKeys.log(stack, deploymentId, slices), heading + slice.log)]);
 }
 
-/** Runs the engine for as long as one invocation allows. */
-export async function applySlice(run: Run, services: Services, context: Context): Promise<Run> {
-  const { store, settings, now } = services;
-  await using engine = await EngineProcess.start();
-  const head = await claim(run, services, context);
-  if (!holdsLease(head, run.deploymentId)) return lostLease(run);
+/** Runs the engine for as long as one invocation allows. It gives nothing if the lease is no longer the deployment's. */
+async function runSlice(
+  startEngine: () => Promise<Engine>,
+  deployment: Working,
+  services: Services,
+  invocation: Invocation,
+): Promise<SliceFacts | undefined> {
+  const { store, settings } = services;
+  const { context } = invocation;
+  await using engine = await startEngine();
+  const head = await claim(deployment, services, invocation);
+  if (!holdsLease(head, deployment)) return undefined;
   if (head.engine?.invocation !== context.awsRequestId) {
-    return waitForAws(run, `An earlier engine may run until ${head.engine?.until}.`, now());
+    const why = `An earlier engine may run until ${head.engine?.until}.`;
+    return { result: { outcome: "waiting", why }, touched: false, changes: [] };
   }
 
-  using cancellation = watchForCancellation(run, services);
+  const { intent, work } = deployment.phase;
+  if (deployment.next === "Apply") await noteStateBefore(store, deployment);
+  using cancellation = watchForCancellation(deployment, services);
   const limits = { remaining: context.getRemainingTimeInMillis(), cancelled: cancellation.signal };
-  const slice = await engine.run(jobFor(run, head, settings.settleSeconds), limits);
-  await release(run, slice, services, context);
+  const slice = await engine.run(jobFor(deployment, head, settings.settleSeconds), limits);
+  await finish(deployment, slice, services, invocation);
 
-  const next = afterSlice(run, slice, now());
-  if (next.next === "Wait for AWS" || next.next === "Roll back") await writeRecord(store, next, {}, now());
-  return next;
+  const { result, touched, changes } = slice;
+  if (result.outcome === "previewed") throw new Error("The engine previewed where it was asked to apply.");
+  const lostReports = intent.type !== "rollback" && (work.cuts > 0 || result.outcome === "interrupted");
+  return { result, touched, changes, recount: lostReports ? await recount(store, deployment) : undefined };
+}
+
+/** A task that runs one slice, and then takes the given transition. */
+export function engineTask<Before extends Working, Next extends Deployment>(
+  startEngine: () => Promise<Engine>,
+  transition: (deployment: Before, slice: SliceFacts, now: Date) => Next,
+): (deployment: Before, services: Services, invocation: Invocation) => Promise<Next | At<"Publish">> {
+  return async (deployment, services, invocation) => {
+    const slice = await runSlice(startEngine, deployment, services, invocation);
+    if (!slice) return lostLease(deployment);
+    const next = transition(deployment, slice, services.now());
+    const isNews = next.next === "Wait for AWS" || next.next === "Roll back";
+    if (isNews) await writeRecord(services.store, next, {}, services.now());
+    return next;
+  };
 }

@@ -1,9 +1,12 @@
 import { DescribeExecutionCommand, SFNClient, StartExecutionCommand } from "@aws-sdk/client-sfn";
 import * as z from "zod";
 import { unlessMissing } from "../../shared/aws/errors.ts";
-import { executionArnOf, executionName, type Request, request } from "../../shared/contract/request.ts";
+import { executionArnOf, executionName, executionOf, type Request, request } from "../../shared/contract/request.ts";
+import { readRecord } from "../../shared/store/history.ts";
 import { stateKeys } from "../../shared/store/keys.ts";
-import type { Holder } from "../../shared/store/stack-head.ts";
+import type { Holder, StackHead } from "../../shared/store/stack-head.ts";
+import type { Fate } from "../../statemachine/ending.ts";
+import { engineMayRun } from "../../statemachine/head.ts";
 import type { Services } from "./services.ts";
 
 /** Stands for a deployment from before its execution starts until its final event is out. The sweep reads these. */
@@ -37,8 +40,6 @@ export async function startExecution(services: Services, wanted: Request): Promi
   await unlessMissing(aws.client(SFNClient).send(start), "ExecutionAlreadyExists");
 }
 
-export type Fate = "running" | "missing" | "stopped" | "timedOut" | "ended";
-
 /** What has become of a deployment's execution. One that was redriven since belongs to a later deployment. */
 export async function fateOf({ aws }: Services, { executionArn, redrives }: Holder): Promise<Fate> {
   const describe = new DescribeExecutionCommand({ executionArn });
@@ -50,4 +51,29 @@ export async function fateOf({ aws }: Services, { executionArn, redrives }: Hold
   if (seen > redrives || execution.status === "ABORTED") return "stopped";
   if (execution.status === "TIMED_OUT") return "timedOut";
   return execution.status === "RUNNING" ? "running" : "ended";
+}
+
+async function isRunning(services: Services, stack: string, holder: Holder): Promise<boolean> {
+  const fate = await fateOf(services, holder);
+  if (fate !== "missing") return fate === "running";
+  // It may be too new to be visible. Or Step Functions has forgotten it, and then its deployment has been closed.
+  const record = await readRecord(services.store, stack, holder.deploymentId);
+  return record === undefined || record.status === "STARTED";
+}
+
+export async function holderRuns(services: Services, { stack, lease }: StackHead): Promise<boolean> {
+  return lease !== undefined && isRunning(services, stack, lease);
+}
+
+/** Whether an upload other than the asker's is queued, and its execution still runs. */
+export async function queuedRuns(services: Services, { stack, newest }: StackHead, asker: string): Promise<boolean> {
+  const deploymentId = newest?.waiting;
+  if (deploymentId === undefined || deploymentId === asker) return false;
+  const { name, redrives } = executionOf(deploymentId);
+  const executionArn = executionArnOf(services.settings.stateMachineArn, name);
+  return isRunning(services, stack, { deploymentId, executionArn, redrives });
+}
+
+export async function isBeingDeployed(services: Services, head: StackHead): Promise<boolean> {
+  return engineMayRun(head, services.now()) || holderRuns(services, head);
 }

@@ -6,10 +6,15 @@ import middy from "@middy/core";
 import type { Context } from "aws-lambda";
 import { connect } from "../../shared/aws/clients.ts";
 import type { DeploymentRecord } from "../../shared/contract/record.ts";
+import { deploymentIdOf } from "../../shared/contract/request.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { readSettings } from "../../shared/settings.ts";
+import { SpecFiles } from "../../shared/store/spec-files.ts";
 import { Store } from "../../shared/store/store.ts";
+import type { State } from "../../statemachine/format.ts";
+import type { FunctionName, TaskOf } from "../../statemachine/states.ts";
 import type { Services } from "./services.ts";
+import { runTask, type TaskEvent, type Tasks } from "./tasks.ts";
 
 export type Handler<Event, Result> = (event: Event, context: Context) => Promise<Result>;
 
@@ -39,6 +44,7 @@ export function lambda<Event, Result>(
     settings,
     aws,
     store: new Store(aws.client(S3Client), settings.stateBucket),
+    specFiles: new SpecFiles(aws.client(S3Client), settings.specBucket),
     now: () => new Date(),
     logger,
     countEnding: ({ status, startedAt, finishedAt }: DeploymentRecord) =>
@@ -60,4 +66,16 @@ export function lambda<Event, Result>(
       },
     })
     .handler((event, context) => logic(event, services, { context, annotate: (fields) => logger.appendKeys(fields) }));
+}
+
+/** The handler of a function that runs tasks of the workflow. */
+export function workflowFunction<Name extends FunctionName>(
+  name: Name,
+  tasks: Tasks<TaskOf<Name>>,
+): Handler<TaskEvent<TaskOf<Name>>, State> {
+  return lambda(name, (event: TaskEvent<TaskOf<Name>>, services, { context, annotate }) => {
+    const { task, run, execution } = event;
+    annotate({ task, stack: run.stack, deploymentId: deploymentIdOf(execution.Name, execution.RedriveCount ?? 0) });
+    return runTask(tasks, event, services, context);
+  });
 }

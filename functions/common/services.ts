@@ -1,6 +1,7 @@
 import type { Aws } from "../../shared/aws/clients.ts";
 import type { DeploymentRecord } from "../../shared/contract/record.ts";
 import type { Settings } from "../../shared/settings.ts";
+import type { SpecFiles } from "../../shared/store/spec-files.ts";
 import type { Store } from "../../shared/store/store.ts";
 
 /** What the functions' logic is given, in place of globals. */
@@ -9,6 +10,7 @@ export interface Services {
   /** Landfall's own account and region, with the function's role. */
   aws: Aws;
   store: Store;
+  specFiles: SpecFiles;
   now(): Date;
   logger: Record<"info" | "warn" | "error", (message: string) => void>;
   countEnding(record: DeploymentRecord): void;

@@ -1,10 +1,14 @@
-import { workflowFunction } from "../common/task.ts";
-import { bake } from "./bake.ts";
-import { checkHealth, confirmUnchanged } from "./check.ts";
+import { verdictOnError } from "../common/assess.ts";
+import { workflowFunction } from "../common/lambda.ts";
+import { assessInTarget, readerOf } from "../common/target-reader.ts";
+import { judgeAlarms } from "./alarms.ts";
+import { healthTasks } from "./tasks.ts";
 
-export const handler = workflowFunction("health", {
-  "Confirm unchanged": confirmUnchanged,
-  "Check health": checkHealth,
-  "Check rollback": checkHealth,
-  Bake: bake,
-});
+export const handler = workflowFunction(
+  "health",
+  healthTasks({
+    assess: assessInTarget,
+    alarms: (stack, names, since, services) =>
+      judgeAlarms(names, since, readerOf(stack, services)).catch(verdictOnError),
+  }),
+);

@@ -1,5 +1,4 @@
-import { workflowFunction } from "../common/task.ts";
-import { acquire } from "./acquire.ts";
-import { recover } from "./recover.ts";
+import { workflowFunction } from "../common/lambda.ts";
+import { leaseTasks } from "./tasks.ts";
 
-export const handler = workflowFunction("lease", { "Acquire lease": acquire, Recover: recover });
+export const handler = workflowFunction("lease", leaseTasks);

@@ -1,4 +1,4 @@
-import { workflowFunction } from "../common/task.ts";
-import { publish, reportFailure } from "./publish.ts";
+import { workflowFunction } from "../common/lambda.ts";
+import { publishTasks } from "./tasks.ts";
 
-export const handler = workflowFunction("publish", { Publish: publish, "Report failure": reportFailure });
+export const handler = workflowFunction("publish", publishTasks);

@@ -2,23 +2,18 @@ import pMap from "p-map";
 import { isStackName } from "../../shared/contract/stack-name.ts";
 import { readRecord } from "../../shared/store/history.ts";
 import { stateKeys } from "../../shared/store/keys.ts";
-import { dropLease } from "../../shared/store/stack-head.ts";
-import { type Cause, newRun, secondsSince } from "../../statemachine/run.ts";
+import { newDeployment, secondsSince } from "../../statemachine/deployment.ts";
+import { afterLostExecution } from "../../statemachine/ending.ts";
+import { dropLease, holdsLease } from "../../statemachine/head.ts";
 import { conclude } from "../common/conclude.ts";
-import { type Fate, fateOf, openDeployment, startExecution } from "../common/executions.ts";
+import { fateOf, openDeployment, startExecution } from "../common/executions.ts";
+import { decide } from "../common/heads.ts";
 import type { Services } from "../common/services.ts";
 
 /** A change of an execution's status has its name. A tick of the schedule has none. */
 export interface SweepEvent {
   detail?: { name?: string };
 }
-
-const CAUSES: Record<Exclude<Fate, "running">, Cause> = {
-  stopped: { code: "Cancelled", reason: "The execution was stopped." },
-  timedOut: { code: "ExecutionTimeout", reason: "The execution ran out of time." },
-  ended: { code: "InternalError", reason: "The execution failed before it could report; its history has the cause." },
-  missing: { code: "InternalError", reason: "The execution no longer exists." },
-};
 
 /** The trigger marks a deployment open a moment before it starts the execution. */
 const START_GRACE_SECONDS = 120;
@@ -38,19 +33,15 @@ async function closeIfEnded(key: string, services: Services): Promise<void> {
     if (secondsSince(openedAt, now()) < START_GRACE_SECONDS) return;
     if (!record && redrives === 0) return startExecution(services, request);
   }
-  const run = newRun(request, { deploymentId, executionArn, redrives }, new Date(openedAt));
-  const { code, reason } = CAUSES[fate];
-  const aftermath = record
-    ? "Whatever it changed is still in place: upload a spec or redrive it."
-    : "It changed nothing.";
-  const outcome = { status: "FAILED", code, reason: `${reason} ${aftermath}` } as const;
-  const closed = await conclude(
-    services,
-    { ...run, held: record && { since: record.startedAt, wasDirty: true } },
-    outcome,
-  );
+  const deployment = newDeployment(request, { deploymentId, executionArn, redrives }, new Date(openedAt));
+  const closed = await conclude(services, afterLostExecution(deployment, fate, record !== undefined));
   // A stopped execution's last invocation runs on, and may have taken the lease since the head was read.
-  if (!record && isStackName(request.stack)) await dropLease(store, request.stack, deploymentId);
+  if (isStackName(request.stack)) {
+    await decide(store, request.stack, (head) => ({
+      head: holdsLease(head, open) ? dropLease(head) : head,
+      next: null,
+    }));
+  }
   services.logger.info(`Closed ${deploymentId} as ${closed.status}.`);
 }
 

@@ -1,14 +1,16 @@
-import { isEqual } from "es-toolkit";
+import { isEqual, once } from "es-toolkit";
 import pMap from "p-map";
 import * as z from "zod";
 import { EVENT_SOURCE, REDEPLOY_REQUESTED, redeployRequested, STATE_CHANGE } from "../../shared/contract/events.ts";
 import type { Trigger } from "../../shared/contract/record.ts";
 import { type Request, requestForRedeploy, requestForUpload } from "../../shared/contract/request.ts";
 import { isStackName, STACK_NAME_RULE } from "../../shared/contract/stack-name.ts";
-import { applied, release } from "../../shared/store/release.ts";
-import { type LastGood, readHead } from "../../shared/store/stack-head.ts";
+import { applied } from "../../shared/store/release.ts";
+import { readHead, type StackHead } from "../../shared/store/stack-head.ts";
 import { subscribersOf, topics } from "../../shared/store/subscriptions.ts";
 import { shorten } from "../../shared/text.ts";
+import { subscriptionsOf } from "../../statemachine/head.ts";
+import { readReleasesInUse, usesOf } from "../common/heads.ts";
 import type { Services } from "../common/services.ts";
 
 export interface BusEvent {
@@ -48,12 +50,12 @@ const upload: Route = ({ detail }, { settings }) => {
 
 const redeploy: Route = ({ id, detail }) => {
   const { data, error } = redeployRequested.safeParse(detail);
-  if (data && isStackName(data.stack)) return [requestForRedeploy(data.stack, data.force ?? false, id)];
-  const faults = error?.issues.map(({ path, message }) => `${path.join(".") || "detail"}: ${message}`);
-  const fault = faults?.join("; ") ?? STACK_NAME_RULE;
-  const reason = shorten(`A request's detail must be like {"stack": "prod/web", "force": true}; ${fault}`, 500);
+  if (data && isStackName(data.stack)) return [requestForRedeploy(data, id)];
+  const problems = error?.issues.map(({ path, message }) => `${path.join(".") || "detail"}: ${message}`);
+  const problem = problems?.join("; ") ?? STACK_NAME_RULE;
+  const reason = shorten(`A request's detail must be like {"stack": "prod/web", "force": true}; ${problem}`, 500);
   const stack = shorten(z.object({ stack: z.string() }).safeParse(detail).data?.stack ?? "", 200);
-  return [{ ...requestForRedeploy(stack, false, id), refusal: { code: "InvalidRequest", reason } }];
+  return [{ ...requestForRedeploy({ stack }, id), refusal: { code: "InvalidRequest", reason } }];
 };
 
 /** One request for each stack that is subscribed to the topic, and that the event concerns. */
@@ -61,16 +63,14 @@ async function fanOut(
   { store }: Services,
   topic: string,
   request: Omit<Request, "stack">,
-  concerns: (lastGood: LastGood) => Promise<boolean> = async () => true,
+  concerns: (head: StackHead) => Promise<boolean> = async () => true,
 ): Promise<Request[]> {
   const requestsOf = async (stack: string): Promise<Request[]> => {
     const head = await readHead(store, stack);
-    if (!head?.topics.includes(topic)) return [];
+    if (!head || !subscriptionsOf(head).includes(topic)) return [];
     // A deployment under way may have resolved its spec before the event, so one more follows it.
-    const wanted = head.lease
-      ? request.purpose === "deploy"
-      : head.lastGood?.topics.includes(topic) && (await concerns(head.lastGood));
-    return wanted ? [{ ...request, stack }] : [];
+    const follows = head.lease ? request.purpose === "deploy" : head.lastGood?.topics.includes(topic);
+    return follows && (await concerns(head)) ? [{ ...request, stack }] : [];
   };
   return (await pMap(await subscribersOf(store, topic), requestsOf, { concurrency: 16 })).flat();
 }
@@ -92,23 +92,27 @@ const parameterChange: Route = ({ id, account, region, detail }, services) => {
   return fanOut(services, topic, deployment({ type: "parameterChange", subject: name }, id));
 };
 
-/** The event only says where to look: the outputs are read from the state bucket, which only Landfall writes. */
-const importChange: Route = ({ detail }, services) => {
+/** The followers that use an output whose value has changed. Each tries a version of the exporter once. */
+async function followersOf({ stack, lastGood }: StackHead, services: Services): Promise<Request[]> {
   const { store } = services;
-  const { stack, deploymentId } = z.object({ stack: z.string(), deploymentId: z.string() }).parse(detail);
-  if (!isStackName(stack)) return [];
-
-  const usesChangedOutput = async (follower: LastGood): Promise<boolean> => {
-    const exporter = (await readHead(store, stack))?.lastGood;
-    if (!exporter) return false;
-    const { outputs } = await store.require(exporter.applied, applied);
-    const { imports, resolutions } = await store.require(follower.release, release);
-    return Object.entries(resolutions.imports)
-      .filter(([name]) => imports[name] === stack)
-      .some(([, used]) => Object.entries(used).some(([output, value]) => !isEqual(outputs[output], value)));
+  if (!lastGood) return [];
+  const readOutputs = once(async () => (await store.require(lastGood.applied, applied)).outputs);
+  const usesChangedOutput = async (follower: StackHead): Promise<boolean> => {
+    const [outputs, releases] = await Promise.all([readOutputs(), readReleasesInUse(store, follower)]);
+    return usesOf(releases, stack).some(({ output, value }) => !isEqual(outputs[output], value));
   };
-  const request = deployment({ type: "importChange", subject: stack }, deploymentId);
+  const request = deployment({ type: "importChange", subject: stack }, lastGood.applied);
   return fanOut(services, topics.follow(stack), request, usesChangedOutput);
+}
+
+/** The event only says where to look: all else is read from the state bucket, which only Landfall writes. */
+const ending: Route = async ({ detail }, services) => {
+  const { stack, status } = z.object({ stack: z.string(), status: z.string() }).parse(detail);
+  const head = isStackName(stack) ? await readHead(services.store, stack) : undefined;
+  if (!head) return [];
+  const { retry } = head;
+  const again = retry && status === "ROLLED_BACK" ? [{ ...deployment(retry.trigger, retry.deploymentId), stack }] : [];
+  return [...again, ...(await followersOf(head, services))];
 };
 
 const driftSchedule: Route = ({ id }, services) =>
@@ -120,7 +124,7 @@ const ROUTES = new Map<string, Route>([
   ["aws.ecr ECR Image Action", imagePush],
   ["aws.ssm Parameter Store Change", parameterChange],
   ["aws.events Scheduled Event", driftSchedule],
-  [`${EVENT_SOURCE} ${STATE_CHANGE}`, importChange],
+  [`${EVENT_SOURCE} ${STATE_CHANGE}`, ending],
 ]);
 
 /** The executions that an event should start. */

@@ -1,4 +1,5 @@
-import { workflowFunction } from "../common/task.ts";
-import { validate } from "./validate.ts";
+import { workflowFunction } from "../common/lambda.ts";
+import { inspector } from "./inspector.ts";
+import { validateTasks } from "./tasks.ts";
 
-export const handler = workflowFunction("validate", { Validate: validate });
+export const handler = workflowFunction("validate", validateTasks(inspector));

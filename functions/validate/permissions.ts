@@ -2,9 +2,10 @@ import { allow, type Own, type Statement, stateAccess } from "../common/access.t
 
 export function permissions(own: Own): Statement[] {
   return [
-    ...stateAccess(own, { read: ["stacks", "releases"], write: ["stacks", "releases", "plans", "open"] }),
+    ...stateAccess(own, { read: ["stacks", "releases", "records"], write: ["stacks", "releases", "plans", "open"] }),
     allow(["s3:ListBucket", "s3:ListBucketVersions"], [own.specBucket]),
     allow(["s3:GetObject", "s3:GetObjectVersion"], [`${own.specBucket}/*`]),
+    allow(["states:DescribeExecution"], [own.executions]),
     allow(["sts:AssumeRole"], own.readRoles),
   ];
 }

@@ -3,8 +3,7 @@ import { meaningOfKey } from "../../shared/contract/stack-name.ts";
 import { LandfallError } from "../../shared/errors.ts";
 import { MAX_SPEC_BYTES } from "../../shared/spec/limits.ts";
 import type { SpecFile, SpecFiles } from "../../shared/store/spec-files.ts";
-import { type StackHead, updateHead } from "../../shared/store/stack-head.ts";
-import type { Store } from "../../shared/store/store.ts";
+import type { StackHead } from "../../shared/store/stack-head.ts";
 
 /** A stack keeps the file that it was last deployed from. Otherwise the oldest file is the stack's. */
 function ownKey(keys: string[], { newest }: StackHead): string | undefined {
@@ -41,7 +40,9 @@ export async function readSource(request: Request, head: StackHead, files: SpecF
   return file;
 }
 
-async function isNewest(file: SpecFile, { newest }: StackHead, files: SpecFiles): Promise<boolean> {
+/** Whether the file is newer than the one that the head has on record. */
+export async function isNewer(file: SpecFile, { newest }: StackHead, files: SpecFiles): Promise<boolean> {
+  if (newest?.versionId === file.versionId) return false;
   if (!newest || file.modified > newest.modified) return true;
   if (file.key === newest.key) {
     // Times have whole seconds, and the version on record may have been deleted, so the bucket's own order decides.
@@ -49,17 +50,4 @@ async function isNewest(file: SpecFile, { newest }: StackHead, files: SpecFiles)
   }
   const meaning = meaningOfKey(file.key);
   return meaning?.type === "spec" && (await files.keysOf(meaning.stack)).includes(file.key);
-}
-
-/** Records a valid version as the one to deploy, unless a newer one is on record. Older deployments then make way. */
-export async function nominate(
-  { stack, deploymentId, file, absent }: { stack: string; deploymentId: string; file: SpecFile; absent: boolean },
-  store: Store,
-  files: SpecFiles,
-): Promise<void> {
-  const { key, versionId, modified } = file;
-  await updateHead(store, stack, async (head) => {
-    if (head.newest?.versionId === versionId || !(await isNewest(file, head, files))) return undefined;
-    return { ...head, newest: { key, versionId, modified, absent, waiting: deploymentId } };
-  });
 }

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import {
+  DRIFT_CHECK_FAILED,
   DRIFT_DETECTED,
+  driftCheckFailed,
   driftDetected,
   EVENT_SOURCE,
   REDEPLOY_REQUESTED,
@@ -19,6 +21,7 @@ export function eventsSchema(): object {
   const events = z.union([
     event(ours, STATE_CHANGE, deploymentRecord, "A deployment began or ended."),
     event(ours, DRIFT_DETECTED, driftDetected, "A stack's live resources differ from its last good spec."),
+    event(ours, DRIFT_CHECK_FAILED, driftCheckFailed, "A stack could not be compared with its last good spec."),
     event(z.string(), REDEPLOY_REQUESTED, redeployRequested, "Asks Landfall to deploy a stack's current spec."),
   ]);
   return z.toJSONSchema(events.meta({ title: "An event on Landfall's bus" }), { target: "draft-07", io: "input" });

@@ -19,6 +19,7 @@ export const CODES = [
   "Unresolved",
   "InvalidImport",
   "StackImported",
+  "StackFailed",
   "DestroyNotAllowed",
   "NameTaken",
   "ApplyFailed",

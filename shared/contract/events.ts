@@ -4,11 +4,13 @@ import type { DeploymentRecord } from "./record.ts";
 export const EVENT_SOURCE = "landfall";
 export const STATE_CHANGE = "Deployment State Change";
 export const DRIFT_DETECTED = "Drift Detected";
+export const DRIFT_CHECK_FAILED = "Drift Check Failed";
 export const REDEPLOY_REQUESTED = "Redeploy Requested";
 
 export const redeployRequested = z.strictObject({
   stack: z.string(),
   force: z.boolean().optional().describe("Also restart tasks and instances."),
+  lastGood: z.boolean().optional().describe("Deploy exactly what runs now, whatever the current file says."),
 });
 
 export const driftDetected = z.object({
@@ -17,6 +19,16 @@ export const driftDetected = z.object({
   differences: z.array(z.object({ name: z.string(), kind: z.string(), fields: z.array(z.string()) })),
 });
 
+export const driftCheckFailed = z.object({
+  version: z.literal(1),
+  stack: z.string(),
+  code: z.string(),
+  reason: z.string(),
+  executionArn: z.string(),
+});
+
+export type RedeployRequested = z.infer<typeof redeployRequested>;
+export type DriftCheckFailed = z.infer<typeof driftCheckFailed>;
 export type DriftDetected = z.infer<typeof driftDetected>;
 
 /** Leaves room for the envelope within the 256 KB that every kind of rule target accepts. */

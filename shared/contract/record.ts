@@ -44,6 +44,10 @@ export const deploymentRecord = z.object({
     type: triggerType,
     subject: z.string().optional().describe("The image, parameter or stack whose change caused the deployment."),
     force: z.boolean().optional(),
+    lastGood: z
+      .boolean()
+      .optional()
+      .describe("The request was for the last good version, and not for the current file."),
   }),
   spec: specVersion.nullable().describe("Null where a request named no existing spec."),
   changes: changeCounts.describe("Counts of AWS resources, not counting a rollback's changes."),

@@ -2,6 +2,7 @@ import { kebabCase } from "es-toolkit";
 import * as z from "zod";
 import { digest } from "../digest.ts";
 import { CODES } from "./codes.ts";
+import type { RedeployRequested } from "./events.ts";
 import { deploymentRecord, type SpecVersion, specVersion } from "./record.ts";
 import { meaningOfKey } from "./stack-name.ts";
 
@@ -41,8 +42,9 @@ export function requestForUpload(spec: SpecVersion): Request | undefined {
 }
 
 /** What a `Redeploy Requested` event with this id asks for. */
-export function requestForRedeploy(stack: string, force: boolean, eventId: string): Request {
-  return { purpose: "deploy", stack, trigger: { type: "request", ...(force && { force }) }, cause: eventId };
+export function requestForRedeploy({ stack, force, lastGood }: RedeployRequested, eventId: string): Request {
+  const trigger = { type: "request", ...(force && { force }), ...(lastGood && { lastGood }) } as const;
+  return { purpose: "deploy", stack, trigger, cause: eventId };
 }
 
 /** The name of the request's execution, which is also the id of its deployment. */
@@ -61,7 +63,22 @@ export function deploymentIdOf(name: string, redrives: number): string {
   return redrives === 0 ? name : `${name}-r${redrives}`;
 }
 
-/** Automatic triggers deploy the last good spec, never the current file. */
-export function isAutomatic({ trigger }: Request): boolean {
+/** The execution that a deployment belongs to. */
+export function executionOf(deploymentId: string): { name: string; redrives: number } {
+  const [, name = deploymentId, redrives = 0] = /^(.*)-r(\d+)$/.exec(deploymentId) ?? [];
+  return { name, redrives: Number(redrives) };
+}
+
+export function isAutomatic({ trigger }: Pick<Request, "trigger">): boolean {
   return trigger.type !== "upload" && trigger.type !== "request";
+}
+
+/** Automatic triggers and restarts deploy the last good spec, never the current file. */
+export function usesLastGood(wanted: Pick<Request, "trigger">): boolean {
+  return isAutomatic(wanted) || wanted.trigger.lastGood === true;
+}
+
+/** Drift checks, their repairs and restarts also keep the images, parameters and imports that ran. */
+export function isPinned({ trigger }: Request): boolean {
+  return trigger.type === "drift" || trigger.lastGood === true;
 }

@@ -4,6 +4,8 @@ export interface Verdict {
   status: "healthy" | "pending" | "failed";
   /** Counts and causes, such as "3 of 5 tasks run revision 8". A timeout reports the last pending message. */
   message: string;
+  /** Tasks or instances that serve, and that are wanted. It is given only while nothing else is amiss. */
+  capacity?: { serving: number; wanted: number };
 }
 
 /** What one resource must show. It is stored as JSON, so its shape is a stored format. */
@@ -12,6 +14,10 @@ export interface StoredCheck<Check = unknown> {
   kind: string;
   /** Left out where the kind has nothing to wait for. `unchecked` where the spec turns the wait off. */
   check?: Check | "unchecked";
+  /** Set once it has been seen healthy: the capacity that it last had then, or 0 for a kind that has none. */
+  served?: number | undefined;
+  /** While it scales: the least capacity that it has been asked for since it was last healthy. */
+  scalingFrom?: number | undefined;
 }
 
 export interface Clock {

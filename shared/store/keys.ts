@@ -20,6 +20,7 @@ export const stateKeys = {
   release: (stack: string, id: string): string => `releases/${stack}/${id}.json`,
   applied: (stack: string, id: string, version: "new" | "restored"): string =>
     `releases/${stack}/${id}.${version}.json`,
+  before: (stack: string, id: string): string => `releases/${stack}/${id}.before.json`,
   previewed: (stack: string, id: string): string => `plans/${stack}/_${id}.json`,
   checkpoint: (stack: string): string => `.pulumi/stacks/${PULUMI_PROJECT}/${pulumiStackOf(stack)}.json`,
   locks: (stack: string): string => `.pulumi/locks/organization/${PULUMI_PROJECT}/${pulumiStackOf(stack)}/`,

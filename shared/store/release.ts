@@ -1,3 +1,4 @@
+import { omitBy } from "es-toolkit";
 import * as z from "zod";
 import { specVersion } from "../contract/record.ts";
 
@@ -7,6 +8,9 @@ const resolutions = z.object({
   /** By `<type> <id>`. */
   externals: z.record(z.string(), z.string()),
 });
+
+/** An output that another stack uses, with the value that it was given. */
+const use = z.object({ stack: z.string(), output: z.string(), value: z.unknown() });
 
 /**
  * Exactly what a deployment validated. It keeps the spec's text, which every later release of Landfall must read
@@ -20,9 +24,18 @@ export const release = z.object({
   /** From import name to stack. */
   imports: z.record(z.string(), z.string()),
   drift: z.enum(["report", "repair"]).optional(),
+  /** For a `landfall rollback`: the deployment that it returns to. */
+  returnsTo: z.string().optional(),
+  usedByOthers: z.array(use).optional(),
 });
 
-const storedCheck = z.object({ name: z.string(), kind: z.string(), check: z.unknown().optional() });
+const storedCheck = z.object({
+  name: z.string(),
+  kind: z.string(),
+  check: z.unknown().optional(),
+  served: z.number().optional(),
+  scalingFrom: z.number().optional(),
+});
 
 const inventoryItem = z.object({
   urn: z.string(),
@@ -42,9 +55,26 @@ export const applied = z.object({
 
 export type Release = z.infer<typeof release>;
 export type Resolutions = z.infer<typeof resolutions>;
+export type Use = z.infer<typeof use>;
 export type Applied = z.infer<typeof applied>;
 export type InventoryItem = z.infer<typeof inventoryItem>;
 
 export function externalKey(type: string, id: string): string {
   return `${type} ${id}`;
+}
+
+export function typeOfExternal(key: string): string {
+  return key.slice(0, key.indexOf(" "));
+}
+
+/** What a rollback can put back. A task reads a secret as it starts, so the version of one is not among it. */
+export function restorable(externals: Resolutions["externals"]): Resolutions["externals"] {
+  return omitBy(externals, (_, key) => typeOfExternal(key) === "parameterVersion") as Resolutions["externals"];
+}
+
+/** The container images, each with its digest if it is in ECR. */
+export function imagesIn({ externals }: Resolutions): string[] {
+  return Object.entries(externals)
+    .flatMap(([key, value]) => (typeOfExternal(key) === "image" ? [value] : []))
+    .sort();
 }

@@ -1,11 +1,13 @@
 import { GetObjectCommand, ListObjectVersionsCommand, paginateListObjectsV2, type S3Client } from "@aws-sdk/client-s3";
 import { unlessMissing } from "../aws/errors.ts";
 import type { SpecVersion } from "../contract/record.ts";
+import { fromMetadata, type RollbackUpload } from "../contract/rollback-upload.ts";
 import { meaningOfKey } from "../contract/stack-name.ts";
 
 export interface SpecFile extends SpecVersion {
   modified: string;
   size: number;
+  rollback?: RollbackUpload | undefined;
   /** Left out, unread, where the file is larger than the reader's limit. */
   bytes?: Uint8Array;
 }
@@ -43,6 +45,7 @@ export class SpecFiles {
       versionId: reply.VersionId ?? "null",
       modified: new Date(reply.LastModified ?? 0).toISOString(),
       size: reply.ContentLength ?? 0,
+      rollback: fromMetadata(reply.Metadata),
     };
     if (file.size <= maxBytes) return { ...file, bytes: await reply.Body.transformToByteArray() };
     await reply.Body.transformToWebStream().cancel();
@@ -56,7 +59,8 @@ export class SpecFiles {
       const query = { Bucket: this.#bucket, Prefix: key, MaxKeys: 100, ...marker };
       const page = await this.#s3.send(new ListObjectVersionsCommand(query));
       const found = page.Versions?.find(({ Key, VersionId = "" }) => Key === key && versionIds.includes(VersionId));
-      if (found || !page.IsTruncated) return found?.VersionId;
+      // Longer keys with this prefix come after all of this key's versions.
+      if (found || !page.IsTruncated || page.NextKeyMarker !== key) return found?.VersionId;
       marker = { KeyMarker: page.NextKeyMarker, VersionIdMarker: page.NextVersionIdMarker };
     }
   }

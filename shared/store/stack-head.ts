@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { specVersion } from "../contract/record.ts";
+import { deploymentRecord, specVersion } from "../contract/record.ts";
 import { stateKeys } from "./keys.ts";
 import type { Store } from "./store.ts";
 
@@ -16,18 +16,24 @@ const lastGood = z.object({
   fingerprint: z.string(),
   timeoutSeconds: z.number(),
   topics: z.array(z.string()),
+  /** The first few of its container images, for `status`. */
+  images: z.array(z.string()).optional(),
   verifiedAt: z.string(),
 });
 
+/** A rollout that made way for a newer upload before it was verified, and whether it asked to be rolled back. */
+const unwatched = z.object({ deploymentId: z.string(), rollback: z.boolean() });
+
 /**
  * All that deployments of one stack agree on, the lease included. It is one object, so that a single conditional
- * write both proves who holds the lease and records what the holder did.
+ * write both proves who holds the lease and records what the holder did. Only `statemachine/head.ts` changes it.
  */
 export const stackHead = z.object({
   version: z.literal(1),
   stack: z.string(),
-  lease: holder.optional(),
-  /** Counts the leases given, so that a waiting deployment can tell that the stack has moved on. */
+  /** `topics` are those of the spec that the holder is about to apply. */
+  lease: holder.extend({ topics: z.array(z.string()).optional() }).optional(),
+  /** Rises whenever the lease is given or freed, so that a waiting deployment can tell that the stack has moved on. */
   generation: z.int(),
   /** An engine may be running until this time, whatever has become of its execution. */
   engine: z.object({ deploymentId: z.string(), slice: z.int(), invocation: z.string(), until: z.string() }).optional(),
@@ -35,10 +41,19 @@ export const stackHead = z.object({
   interruptedAt: z.string().optional(),
   /** Something may have changed since the last verified ending. */
   dirty: z.boolean(),
-  /** The newest valid version of the spec. `waiting` names its deployment until that gets the lease or ends. */
+  /** The deployments, besides the last good one, of which something may be in place. */
+  partlyApplied: z.array(z.string()).optional(),
+  unwatched: unwatched.optional(),
+  /** The version of the spec file whose destroy has begun and not finished. */
+  destroying: z.string().nullable().optional(),
+  /** Hashes of the images and parameter values that were rolled back, which no automatic trigger brings back. */
+  heldBack: z.array(z.string()).optional(),
+  /** An automatic trigger that was cut short or refused, and is tried again after the next rollback. */
+  retry: z.object({ deploymentId: z.string(), trigger: deploymentRecord.shape.trigger }).optional(),
+  /** The newest valid version of the spec. `waiting` names its deployment until that begins or ends. */
   newest: specVersion.extend({ modified: z.string(), absent: z.boolean(), waiting: z.string().optional() }).optional(),
   lastGood: lastGood.optional(),
-  /** The deployment that most recently began or was refused. */
+  /** The deployment that most recently began, ended with the lease, or was refused. */
   latest: z.string().optional(),
   /** Where the stack's resources are. */
   place: z.object({ accountId: z.string(), region: z.string() }).optional(),
@@ -50,6 +65,7 @@ export const stackHead = z.object({
 
 export type StackHead = z.infer<typeof stackHead>;
 export type Holder = z.infer<typeof holder>;
+export type Unwatched = z.infer<typeof unwatched>;
 export type LastGood = z.infer<typeof lastGood>;
 
 export function emptyHead(stack: string): StackHead {
@@ -58,34 +74,4 @@ export function emptyHead(stack: string): StackHead {
 
 export function readHead(store: Store, stack: string): Promise<StackHead | undefined> {
   return store.read(stateKeys.stack(stack), stackHead);
-}
-
-/** Atomic, as `Store.update` is. */
-export async function updateHead(
-  store: Store,
-  stack: string,
-  change: (head: StackHead) => StackHead | undefined | Promise<StackHead | undefined>,
-): Promise<StackHead> {
-  const head = await store.update(stateKeys.stack(stack), stackHead, (current) => change(current ?? emptyHead(stack)));
-  return head ?? emptyHead(stack);
-}
-
-export function holdsLease(head: StackHead | undefined, deploymentId: string): boolean {
-  return head?.lease?.deploymentId === deploymentId;
-}
-
-/** For a lease that was taken just as the sweep closed its deployment. No engine has run under it. */
-export async function dropLease(store: Store, stack: string, deploymentId: string): Promise<void> {
-  await updateHead(store, stack, (head) =>
-    holdsLease(head, deploymentId) ? { ...head, lease: undefined } : undefined,
-  );
-}
-
-/** The version that automatic triggers deploy. A stack that is half destroyed has none. */
-export function redeployable({ lastGood, dirty, newest }: StackHead): LastGood | undefined {
-  return dirty && newest?.absent ? undefined : lastGood;
-}
-
-export function engineMayRun({ engine }: StackHead, now: Date): boolean {
-  return engine !== undefined && new Date(engine.until) > now;
 }

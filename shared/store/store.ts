@@ -16,6 +16,13 @@ export interface Listed {
 
 const MAX_UPDATE_TRIES = 40;
 
+/** The checked document itself, and not the schema's copy, which lacks the fields that a later release has added. */
+function open<Document>(text: string, schema: z.ZodType<Document>): Document {
+  const document = JSON.parse(text);
+  schema.parse(document);
+  return document;
+}
+
 /** JSON documents in the state bucket. */
 export class Store {
   readonly bucket: string;
@@ -27,12 +34,12 @@ export class Store {
   }
 
   async readText(key: string): Promise<string | undefined> {
-    return (await this.#get(key))?.text;
+    return (await this.get(key))?.text;
   }
 
   async read<Document>(key: string, schema: z.ZodType<Document>): Promise<Document | undefined> {
     const text = await this.readText(key);
-    return text === undefined ? undefined : schema.parse(JSON.parse(text));
+    return text === undefined ? undefined : open(text, schema);
   }
 
   async require<Document>(key: string, schema: z.ZodType<Document>): Promise<Document> {
@@ -46,7 +53,7 @@ export class Store {
   }
 
   async write(key: string, document: object): Promise<void> {
-    await this.#put(key, document, {});
+    await this.put(key, document, {});
   }
 
   /**
@@ -59,17 +66,17 @@ export class Store {
     change: (current: Document | undefined) => Document | undefined | Promise<Document | undefined>,
   ): Promise<Document | undefined> {
     for (let tries = 1; ; tries++) {
-      const stored = await this.#get(key);
-      const current = stored && schema.parse(JSON.parse(stored.text));
+      const stored = await this.get(key);
+      const current = stored && open(stored.text, schema);
       const changed = await change(current);
       if (changed === undefined) return current;
       try {
-        await this.#put(key, changed, stored ? { IfMatch: stored.etag } : { IfNoneMatch: "*" });
+        await this.put(key, changed, stored ? { IfMatch: stored.etag } : { IfNoneMatch: "*" });
         return changed;
       } catch (error) {
         const lostRace = [404, 409, 412].includes(httpStatusOf(error) ?? 0);
         if (!lostRace || tries === MAX_UPDATE_TRIES) throw error;
-        await sleep(Math.random() * 25 * tries);
+        await this.backOff(tries);
       }
     }
   }
@@ -90,13 +97,21 @@ export class Store {
     return listed;
   }
 
-  async #get(key: string): Promise<{ text: string; etag?: string } | undefined> {
+  protected backOff(tries: number): Promise<void> {
+    return sleep(Math.random() * 25 * tries);
+  }
+
+  protected async get(key: string): Promise<{ text: string; etag?: string } | undefined> {
     const request = new GetObjectCommand({ Bucket: this.bucket, Key: key });
     const reply = await unlessMissing(this.#s3.send(request), "NoSuchKey");
     return reply?.Body && { text: await reply.Body.transformToString(), etag: reply.ETag };
   }
 
-  async #put(key: string, document: object, condition: { IfMatch?: string; IfNoneMatch?: string }): Promise<void> {
+  protected async put(
+    key: string,
+    document: object,
+    condition: { IfMatch?: string; IfNoneMatch?: string },
+  ): Promise<void> {
     const content = { Body: JSON.stringify(document), ContentType: "application/json" };
     await this.#s3.send(new PutObjectCommand({ Bucket: this.bucket, Key: key, ...content, ...condition }));
   }

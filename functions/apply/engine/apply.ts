@@ -26,11 +26,11 @@ async function finishCheck(
   return { name, kind, check: unchecked ? "unchecked" : finished };
 }
 
-async function record({ declaration, kept, held }: Completed, session: Session): Promise<Result> {
+async function record({ declaration, kept, deferred }: Completed, session: Session): Promise<Result> {
   const checks = await pMap(declaration.checks, (check) => finishCheck(check, session), { concurrency: 8 });
   const applied: Applied = { version: 1, checks, outputs: declaration.outputs, inventory: inventoryOf(kept, TYPES) };
   if (session.job.applied) await session.store.write(session.job.applied, applied);
-  return { outcome: "applied", held, resources: kept.length, notes: declaration.notes };
+  return { outcome: "applied", deferred, resources: kept.length, notes: declaration.notes };
 }
 
 async function reviveReplaced({ entry }: ReplacedResourceWanted, stack: Stack, session: Session): Promise<Entry[]> {
@@ -47,7 +47,7 @@ async function reviveReplaced({ entry }: ReplacedResourceWanted, stack: Stack, s
 /** Recovers, refreshes if asked to, and applies. Each step leaves the stored state fit for a later slice to go on. */
 export async function apply(session: Session): Promise<Result> {
   const { job, store, settings, checkpoint, spec } = session;
-  if (!checkpoint && spec.state === "absent") return { outcome: "applied", held: false, resources: 0, notes: [] };
+  if (!checkpoint && spec.state === "absent") return { outcome: "applied", deferred: false, resources: 0, notes: [] };
   if (job.refresh) await clearLocks(session);
   const stack = await openStack(session, backendUrl(settings.stateBucket, settings.region, process.env));
   let entries = await prepareState(stack, session);

@@ -12,7 +12,9 @@ import type { Spec } from "../../../shared/spec/spec.ts";
 import { type Checkpoint, type Entry, keyOfEntry, readCheckpoint } from "../../../shared/store/checkpoint.ts";
 import { type Applied, applied, type Release, release } from "../../../shared/store/release.ts";
 import type { Store } from "../../../shared/store/store.ts";
-import type { Job, Report } from "../protocol.ts";
+import { allowedNames } from "../../../statemachine/guard.ts";
+import type { Job } from "../../../statemachine/job.ts";
+import type { Report } from "../protocol.ts";
 import type { ProgramContext } from "./program/context.ts";
 import { Guard } from "./state/guard.ts";
 
@@ -30,6 +32,8 @@ export interface Session extends Surroundings {
   spec: Spec;
   release: Release;
   lastApplied: Applied | undefined;
+  /** What the good deployment consisted of, if the job may delete whatever was made since. */
+  keeping: Applied["inventory"] | undefined;
   checkpoint: Checkpoint | undefined;
   owner: Owner;
   target: Target;
@@ -47,9 +51,11 @@ function specOf({ source, resolutions }: Release): Spec {
 export async function openSession(job: Job, surroundings: Surroundings): Promise<Session> {
   const { settings, own, store } = surroundings;
   const target = requireTarget(settings, job.stack);
-  const [stored, lastApplied, checkpoint] = await Promise.all([
+  const readApplied = (key?: string): Promise<Applied> | undefined => (key ? store.require(key, applied) : undefined);
+  const [stored, lastApplied, lastVerified, checkpoint] = await Promise.all([
     store.require(job.release, release),
-    job.lastApplied === undefined ? undefined : store.require(job.lastApplied, applied),
+    readApplied(job.lastApplied),
+    readApplied(job.allowance.madeSince),
     readCheckpoint(store, job.stack),
   ]);
   return {
@@ -58,6 +64,7 @@ export async function openSession(job: Job, surroundings: Surroundings): Promise
     spec: specOf(stored),
     release: stored,
     lastApplied,
+    keeping: lastVerified?.inventory,
     checkpoint,
     owner: { install: settings.install, stack: job.stack },
     target,
@@ -65,10 +72,8 @@ export async function openSession(job: Job, surroundings: Surroundings): Promise
   };
 }
 
-export function guardFor({ job, spec, lastApplied }: Session, entries: readonly Entry[]): Guard {
-  // The last good spec's allowDestroy was meant for its own deployment, not for a return to it.
-  const names = spec.state === "absent" ? "all" : job.rollingBack ? [] : spec.allowDestroy;
-  return new Guard(TYPES, { names, keeping: job.undoing ? lastApplied?.inventory : undefined }, entries);
+export function guardFor({ job, spec, keeping }: Session, entries: readonly Entry[]): Guard {
+  return new Guard(TYPES, { names: allowedNames(job.allowance, spec), keeping }, entries);
 }
 
 export function contextFor(

@@ -18,13 +18,14 @@ import { type Declaration, declareResources } from "./program/program.ts";
 import { DeletionsDeferred, ReplacedResourceWanted } from "./program/signals.ts";
 import { contextFor, guardFor, type Session } from "./session.ts";
 import type { Guard } from "./state/guard.ts";
+import { refuseIfUsed } from "./state/in-use.ts";
 import { investigate } from "./state/recovery.ts";
 
 export interface Completed {
   declaration: Declaration;
   /** The managed resources that the spec now consists of. */
   kept: Entry[];
-  held: boolean;
+  deferred: boolean;
 }
 
 async function currentEntries({ store, job }: Session): Promise<Entry[]> {
@@ -37,6 +38,7 @@ async function findPendingDeletes(declaration: Declaration, guard: Guard, sessio
   const isKept = (entry: Entry): boolean => !entry.delete && declaration.declared.has(keyOfEntry(entry));
   const managed = entries.filter(isManaged);
   const condemned = managed.filter((entry) => !isKept(entry));
+  if (!session.job.rollingBack) refuseIfUsed(condemned, session.release.usedByOthers, TYPES);
   const refused = condemned.filter((entry) => guard.protectsEntry(entry));
   if (refused.length > 0) {
     const names = [...new Set(refused.map((entry) => guard.resourceOf(entry)))];
@@ -46,10 +48,10 @@ async function findPendingDeletes(declaration: Declaration, guard: Guard, sessio
       .join(", ");
     throw new LandfallError("DestroyNotAllowed", notAllowed("delete", names, `${parts} of `));
   }
-  const held = session.job.operation === "apply" && condemned.some(({ type }) => !TYPES[type]?.retained);
+  const deferred = session.job.operation === "apply" && condemned.some(({ type }) => !TYPES[type]?.retained);
   const kept = managed.filter(isKept);
   session.report({ type: "guarded", names: guard.preciousIn(entries) });
-  return { declaration, kept, held };
+  return { declaration, kept, deferred };
 }
 
 /** A failure stands unless one of the failed creates took effect after all, as when a retry meets its own first try. */
@@ -100,7 +102,7 @@ export async function up(
   const program = operation.program(async () => {
     const declaration = await declareResources(contextFor(session, entries, guard, operation.onError));
     completed = await findPendingDeletes(declaration, guard, session);
-    if (completed.held) throw new DeletionsDeferred();
+    if (completed.deferred) throw new DeletionsDeferred();
   });
 
   try {

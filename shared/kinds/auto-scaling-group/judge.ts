@@ -175,8 +175,9 @@ function judgeRollout(check: GroupCheck, observation: GroupObservation, clock: C
   const refreshing = refreshWait(check, refresh);
   const behind = outdatedWait(check, group);
   const elb = elbWait(check, serving, balancers);
+  const sizes = { serving: capacity, wanted: group.DesiredCapacity ?? 0 };
   if (atCapacity && !refreshing && !behind && !elb) {
-    return { status: "healthy", message: healthyText(check, group, capacity) };
+    return { status: "healthy", message: healthyText(check, group, capacity), capacity: sizes };
   }
 
   const setback = activities.find(({ StatusCode }) => StatusCode === "Failed" || StatusCode === "Cancelled");
@@ -195,7 +196,8 @@ function judgeRollout(check: GroupCheck, observation: GroupObservation, clock: C
   if (limit && !refreshing && (!atCapacity || elb) && waitedMs > limit * 1000) {
     return { status: "failed", message: `waitForCapacityTimeout passed after ${limit} s: ${message}` };
   }
-  return { status: "pending", message };
+  const isSick = members(group).some(({ HealthStatus }) => HealthStatus !== "Healthy");
+  return { status: "pending", message, ...(!refreshing && !behind && !elb && !isSick && { capacity: sizes }) };
 }
 
 export function judgeGroup(

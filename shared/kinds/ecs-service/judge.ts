@@ -79,6 +79,21 @@ function judgeRollout(check: ServiceCheck, reading: Reading, deployment: Deploym
     : verdict("healthy", `${counts}, with healthy targets`);
 }
 
+/** The rollout is over, and since this wait began no task has stopped but by scaling, and no target is unhealthy. */
+function onlyCountsDiffer(
+  { service, stoppedTasks, balancers = [] }: Reading,
+  deployment: Deployment,
+  clock: Clock,
+): boolean {
+  const lately = stoppedTasks?.filter(({ stoppedAt }) => !stoppedAt || stoppedAt >= clock.since);
+  return (
+    deployment.rolloutState === "COMPLETED" &&
+    olderTasks(service, deployment) === 0 &&
+    stoppedCauses(lately, deployment.id).length === 0 &&
+    !balancers.flat().some(({ targets }) => targets.some(({ state }) => state === "unhealthy"))
+  );
+}
+
 export function judgeService(
   check: ServiceCheck,
   observation: ServiceObservation,
@@ -118,5 +133,8 @@ export function judgeService(
   if (count && (desired < count.min || desired > count.max) && standing.deployment.rolloutState !== "FAILED") {
     return { ...verdict("pending", `ECS still shows the desired count ${desired}`), check: { ...following, count } };
   }
-  return { ...judgeRollout(following, reading, standing.deployment, clock), check: following };
+  const judged = judgeRollout(following, reading, standing.deployment, clock);
+  const isSound = judged.status === "healthy" || onlyCountsDiffer(reading, standing.deployment, clock);
+  const capacity = { serving: standing.deployment.runningCount ?? 0, wanted: desired };
+  return { ...judged, ...(isSound && { capacity }), check: following };
 }

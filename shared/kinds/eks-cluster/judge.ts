@@ -1,5 +1,5 @@
 import type { Addon, Cluster, FargateProfile, Nodegroup } from "@aws-sdk/client-eks";
-import { compact, zip } from "es-toolkit";
+import { compact, sumBy, zip } from "es-toolkit";
 import pluralize from "pluralize";
 import { judgeGroup } from "../auto-scaling-group/judge.ts";
 import { type Clock, type Verdict, worst } from "../health.ts";
@@ -115,17 +115,24 @@ export function judgeCluster(
   clock: Clock,
 ): Verdict & { check: ClusterCheck } {
   const groups = zip(check.selfManagedGroups, seen.selfManagedGroups).map(([group, observation]) => {
-    const { status, message, check: remembered = group } = judgeGroup(group, observation, clock);
-    return { status, message: `node group ${group.name}: ${message}`, remembered };
+    const { status, message, capacity, check: remembered = group } = judgeGroup(group, observation, clock);
+    return { status, message: `node group ${group.name}: ${message}`, capacity, remembered };
   });
-  const verdict = worst([
+  const verdicts: Verdict[] = [
     ...judgeUpdates(check, seen),
     judgeControlPlane(check, seen.cluster),
     ...check.managedGroups.map((group, index) => judgeManaged(group, seen.managedGroups[index])),
     ...groups,
     ...check.fargateProfiles.map((name, index) => judgeProfile(name, seen.fargateProfiles[index])),
     ...check.addons.map((addon, index) => judgeAddon(addon, seen.addons[index], check.withoutNodes)),
-  ]);
+  ];
+  const sum = (part: "serving" | "wanted"): number => sumBy(groups, ({ capacity }) => capacity?.[part] ?? 0);
+  const onlyCountsDiffer = verdicts.every(({ status, capacity }) => status === "healthy" || capacity);
+  const hasCapacity = onlyCountsDiffer && sum("wanted") > 0;
+  const verdict = {
+    ...worst(verdicts),
+    ...(hasCapacity && { capacity: { serving: sum("serving"), wanted: sum("wanted") } }),
+  };
   // A later look at this deployment is about the present, when EKS may no longer list its updates.
   const updates = check.updates?.filter((_, index) => seen.updates[index]?.status !== "Successful");
   return { ...verdict, check: { ...check, updates, selfManagedGroups: groups.map(({ remembered }) => remembered) } };

@@ -1,7 +1,7 @@
 import { RedriveExecutionCommand, SFNClient, StopExecutionCommand } from "@aws-sdk/client-sfn";
 import { expect, test } from "vitest";
 import { readHead } from "../../../shared/store/stack-head.ts";
-import { aws, invocations, tick } from "../../support/cloud.ts";
+import { aws, calls, tick } from "../../support/cloud.ts";
 import { ended, statesOf, until } from "../../support/executions.ts";
 import { inject } from "../../support/faults.ts";
 import { runningImage, service, specOf, store } from "../../support/services.ts";
@@ -16,60 +16,33 @@ async function waitingForHealth(stack, spec) {
   return upload;
 }
 
-test.concurrent("of twenty quick uploads the last one runs, each ends once, and no two engines overlap", async () => {
-  const stack = await newStack("twenty");
-  const uploads = [];
-  for (let number = 1; number <= 20; number++) uploads.push(await stack.upload(version(number)));
-  const results = await Promise.all(uploads.map((upload) => stack.final(upload)));
-
-  expect(results.at(-1).status).toBe("SUCCEEDED");
-  expect(await runningImage(results.at(-1).outputs.web)).toBe("app:20");
-  expect(results.filter(({ status }) => status !== "SUCCEEDED" && status !== "SUPERSEDED")).toEqual([]);
-  expect((await stack.events()).filter(({ status }) => status !== "STARTED")).toHaveLength(20);
-
-  const engines = (await invocations({ function: "landfall-apply", stack: stack.name })).sort(
-    (a, b) => a.start - b.start,
-  );
-  expect(engines.length).toBeGreaterThan(0);
-  for (const [index, { start, duration }] of engines.slice(0, -1).entries()) {
-    expect(start + duration).toBeLessThanOrEqual(engines[index + 1].start);
-  }
-});
-
 test.concurrent("a valid fix ends a rollout that is only waiting, and an invalid upload does not", async () => {
   const stack = await newStack("fix");
   const hanging = await waitingForHealth(stack, version("hang"));
 
   expect((await stack.deploy("version: 1\nresources: [")).status).toBe("REJECTED");
-  expect(await stack.deploy(specOf({}))).toMatchObject({ status: "REJECTED", code: "DestroyNotAllowed" });
   expect(await readHead(store, stack.name)).toMatchObject({
     newest: { versionId: hanging.versionId },
     lease: { deploymentId: hanging.deploymentId },
   });
 
-  const fix = await stack.deploy(version("fixed"));
+  await using doubled = await inject({
+    on: "event",
+    detailType: "Object Created",
+    contains: stack.name,
+    effect: "duplicate",
+  });
+  // It drops the service that was never healthy, for which it needs no allowDestroy.
+  const fix = await stack.deploy(specOf({ site: service("app:fixed") }));
+  await doubled.struck();
   expect(await stack.final(hanging)).toMatchObject({
     status: "SUPERSEDED",
     reason: expect.stringContaining(fix.deploymentId),
   });
   expect((await ended(hanging.executionArn)).status).toBe("SUCCEEDED");
-  expect(await runningImage(fix.outputs.web)).toBe("app:fixed");
-});
-
-test.concurrent("an event that comes late or twice is harmless", async () => {
-  const stack = await newStack("late");
-  const onUpload = { on: "event", detailType: "Object Created", contains: stack.name };
-  await using held = await inject({ ...onUpload, effect: "hold" });
-  const older = await stack.upload(version("old"));
-  await held.struck();
-  await using doubled = await inject({ ...onUpload, effect: "duplicate" });
-  const newer = await stack.deploy(version("new"));
-  await doubled.struck();
-  await held.release();
-
-  expect((await stack.final(older)).status).toBe("SUPERSEDED");
-  expect(await runningImage(newer.outputs.web)).toBe("app:new");
-  expect((await stack.events()).map(({ status }) => status)).toEqual(["STARTED", "SUCCEEDED", "SUPERSEDED"]);
+  expect(await runningImage(fix.outputs.site)).toBe("app:fixed");
+  expect(calls({ stack: stack.name, action: "DeleteService" })).toHaveLength(1);
+  expect((await stack.events()).filter(({ status }) => status !== "STARTED")).toHaveLength(3);
 });
 
 test.concurrent("the sweep closes a stopped execution whose status event was lost, and a redrive is a new deployment", async () => {

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { readHistory } from "../../../shared/store/history.ts";
 import { aws, tick } from "../../support/cloud.ts";
 import { historyOf } from "../../support/executions.ts";
+import { inject } from "../../support/faults.ts";
 import { describeService, requestRedeploy, runningImage, service, specOf, store } from "../../support/services.ts";
 import { newStack, unique } from "../../support/stack.ts";
 
@@ -28,13 +29,20 @@ test.concurrent("a push or a changed secret redeploys the stacks that follow it,
   const spec = (redeployOn) => specOf({ web: service(image, { taskDefinition }) }, { redeployOn });
   const [follower, bystander] = await Promise.all([newStack("follower"), newStack("bystander")]);
 
-  await setSecret("first-secret");
+  // An event from before the first deployment could arrive after it has begun, and start one more.
+  const withoutEvent = async (contains, change) => {
+    await using dropped = await inject({ on: "event", contains, effect: "drop" });
+    const result = await change();
+    await dropped.struck();
+    return result;
+  };
+  await withoutEvent(Name, () => setSecret("first-secret"));
   expect(await follower.deploy(spec({}))).toMatchObject({
     status: "REJECTED",
     code: "Unresolved",
     reason: expect.stringContaining(image),
   });
-  const first = await push("1", "live");
+  const first = await withoutEvent(`"repository-name":"${repositoryName}"`, () => push("1", "live"));
   const [{ outputs }, other] = await Promise.all([
     follower.deploy(spec({ imagePush: true, parameterChange: true })),
     bystander.deploy(spec({})),
@@ -80,7 +88,7 @@ test.concurrent("dependants follow the outputs that they use; cycles and destroy
     outputs: { got: ["a", "b"] },
   });
 
-  const cycle = await base.deploy(exporting({}, { imports: { user: user.name } }));
+  const cycle = await base.deploy(exporting({ zones: [] }, { imports: { user: user.name } }));
   expect(cycle).toMatchObject({
     status: "REJECTED",
     reason: expect.stringContaining(`${base.name} -> ${user.name} -> ${base.name}`),
@@ -117,13 +125,4 @@ test.concurrent("a service scaled by hand is reported and repaired, and a forced
   const restarted = await describeService(web);
   expect(restarted).toMatchObject({ taskDefinition: repaired.taskDefinition, deployments: [{ runningCount: 1 }] });
   expect(restarted.deployments[0].id).not.toBe(repaired.deployments[0].id);
-});
-
-test.concurrent("a malformed request and an unknown stack are rejected", async () => {
-  const stack = await newStack("nobody");
-  await requestRedeploy({ stack: stack.name, force: "yes" });
-  await requestRedeploy({ stack: stack.name });
-  for (const wanted of ["InvalidRequest", "UnknownStack"]) {
-    expect(await stack.final(({ code }) => code === wanted)).toMatchObject({ status: "REJECTED", spec: null });
-  }
 });

@@ -155,7 +155,10 @@ test("destroy needs --yes and a known stack, and writes over the stack's own fil
 
 test("redeploy follows the deployment that its event starts", async () => {
   const cloud = fakeInstallation();
-  cloud.addRecord({ deploymentId: executionName(requestForRedeploy("web", true, "event-1")), reason: "Restarted." });
+  cloud.addRecord({
+    deploymentId: executionName(requestForRedeploy({ stack: "web" }, "event-1")),
+    reason: "Restarted.",
+  });
   const { stdout } = await captured(() => redeploy("web", { force: true }, cloud.installation));
   expect(stdout).toContain("SUCCEEDED web: Restarted.");
   expect(JSON.parse(cloud.sent("PutEvents")[0].Entries[0].Detail)).toEqual({ stack: "web", force: true });

@@ -13,9 +13,10 @@ import { entriesOf, isManaged, readCheckpoint } from "../../../shared/store/chec
 import { readHistory } from "../../../shared/store/history.ts";
 import { stateKeys } from "../../../shared/store/keys.ts";
 import { applied, release } from "../../../shared/store/release.ts";
-import { engineMayRun, holdsLease, readHead, stackHead } from "../../../shared/store/stack-head.ts";
+import { readHead, stackHead } from "../../../shared/store/stack-head.ts";
 import { Store } from "../../../shared/store/store.ts";
 import { subscribersOf } from "../../../shared/store/subscriptions.ts";
+import { engineMayRun, holdsLease } from "../../../statemachine/head.ts";
 import { awsError, fakeAws } from "../fleet/fakes.ts";
 import { specOf } from "../spec/reading.ts";
 import { bucketAt, FORMATS } from "./stored.ts";
@@ -109,7 +110,7 @@ describe.each(FORMATS)("%s", (stack) => {
     const open = await store.require(stateKeys.open(head.lease.deploymentId), openDeployment);
     const deadline = Date.parse(head.engine.until);
 
-    expect(holdsLease(head, executionName(open.request))).toBe(true);
+    expect(holdsLease(head, { deploymentId: executionName(open.request) })).toBe(true);
     expect([-1, 1].map((offset) => engineMayRun(head, new Date(deadline + offset)))).toEqual([true, false]);
     expect((await readHistory(store, stack)).map(({ status }) => status)).toEqual(["STARTED", "SUCCEEDED"]);
   });

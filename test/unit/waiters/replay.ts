@@ -1,4 +1,4 @@
-import { assess } from "../../../functions/health/assess.ts";
+import { assess } from "../../../functions/common/assess.ts";
 import { AwsError, jsonReply, xmlReply } from "../../../local/gateway/exchange.ts";
 import { withMembers } from "../../../local/services/query-lists.ts";
 import { HEALTH } from "../../../shared/kinds/registry/health.ts";

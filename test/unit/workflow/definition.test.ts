@@ -2,7 +2,7 @@ import validate from "asl-validator";
 import { expect, test } from "vitest";
 import { definition } from "../../../statemachine/definition.ts";
 import * as pace from "../../../statemachine/pace.ts";
-import { EXECUTION_TIMEOUT_SECONDS } from "../../../statemachine/steps.ts";
+import { EXECUTION_TIMEOUT_SECONDS } from "../../../statemachine/states.ts";
 
 const names = ["validate", "lease", "apply", "health", "publish"];
 const machine = definition(

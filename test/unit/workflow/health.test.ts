@@ -1,93 +1,98 @@
 import { describe, expect, test } from "vitest";
-import { assess } from "../../../functions/health/assess.ts";
-import { decideBake } from "../../../functions/health/bake.ts";
-import { decide } from "../../../functions/health/check.ts";
-import { at, head, queued, rollingBack, run, T0 } from "./runs.ts";
+import { assess } from "../../../functions/common/assess.ts";
+import { afterBakeCheck, afterHealthCheck, afterRollbackCheck } from "../../../statemachine/health.ts";
+import { alone, at, deploymentAt, forward, queued, rollback } from "./deployments.ts";
 
 const healthy = { status: "healthy", message: "web: 2 of 2" };
 const pending = { status: "pending", message: "web: 1 of 2; CannotPullContainerError" };
 const failed = { status: "failed", message: "web: exit code 1" };
 
 describe("after a look at health", () => {
+  const check = (look, seconds, { intent, standing = alone, ...phase } = {}) =>
+    intent === rollback
+      ? afterRollbackCheck(deploymentAt("Check rollback", intent, phase), look, standing, at(seconds)).next
+      : afterHealthCheck(deploymentAt("Check health", intent, phase), look, standing, at(seconds)).next;
+
   test("only a healthy verdict verifies the version", () => {
-    expect(decide(run(), head(), healthy, at(5))).toMatchObject({ verified: "new", outcome: { status: "SUCCEEDED" } });
-    expect(decide(run(), head(), pending, at(5))).toMatchObject({ next: "Wait for health", message: pending.message });
-    expect(decide(run(), head(), failed, at(5))).toMatchObject({
-      next: "Roll back",
-      refresh: true,
-      verified: undefined,
-    });
+    expect(check(healthy, 5).phase).toMatchObject({ verified: "applied", outcome: { status: "SUCCEEDED" } });
+    expect(check(pending, 5)).toMatchObject({ next: "Wait for health", message: pending.message });
+    expect(check(failed, 5)).toMatchObject({ next: "Roll back", phase: { work: { refresh: true } } });
   });
 
   test("a timeout keeps the last known cause, and the last wait does not overshoot it", () => {
-    expect(decide(run(), head(), pending, at(599)).waitSeconds).toBe(1);
-    expect(decide(run(), head(), pending, at(600)).rollback).toMatchObject({
+    expect(check(pending, 599).waitSeconds).toBe(1);
+    expect(check(pending, 600).phase.intent.cause).toMatchObject({
       code: "HealthTimeout",
       reason: expect.stringContaining("CannotPullContainerError"),
     });
   });
 
   test("a rollback gets the last good version's timeout, and reports the original cause", () => {
-    expect(decide(run(rollingBack), head(), pending, at(700)).next).toBe("Wait for rollback");
-    expect(decide(run(rollingBack), head(), healthy, at(700))).toMatchObject({
-      verified: "restored",
+    expect(check(pending, 700, { intent: rollback }).next).toBe("Wait for rollback");
+    expect(check(healthy, 700, { intent: rollback }).phase).toMatchObject({
+      verified: "applied",
       outcome: { status: "ROLLED_BACK", code: "Unhealthy", reason: expect.stringContaining("web crashed") },
     });
   });
 
   test.each([
-    [
-      "a first deployment",
-      { lastGoodTimeoutSeconds: undefined, touched: true },
-      /no earlier good version.*still in place/,
-    ],
-    ["rollback turned off", { rollout: { rollback: false } }, /rollout.rollback is off/],
-    ["a rollback that fails too", rollingBack, /web crashed.*rollback failed too.*exit code 1/],
-  ])("%s is FAILED and says what runs", (_, fields, reason) => {
-    const { outcome } = decide(run(fields), head(), failed, at(5));
+    ["a first deployment", forward({ fallback: undefined }), /no earlier good version.*still in place/],
+    ["rollback turned off", forward({ rollout: { rollback: false } }), /rollout.rollback is off/],
+    ["a rollback that fails too", rollback, /web crashed.*rollback failed too.*exit code 1/],
+  ])("%s is FAILED and says what runs", (_, intent, reason) => {
+    const { outcome } = check(failed, 5, { intent, touched: true }).phase;
     expect(outcome).toMatchObject({ status: "FAILED", reason: expect.stringMatching(reason) });
   });
 
   test("a queued upload ends a wait or a failure, and not a success", () => {
-    const statuses = [pending, failed, healthy].map((verdict) => decide(run(), queued, verdict, at(5)).outcome.status);
+    const statuses = [pending, failed, healthy].map(
+      (look) => check(look, 5, { standing: queued }).phase.outcome.status,
+    );
     expect(statuses).toEqual(["SUPERSEDED", "SUPERSEDED", "SUCCEEDED"]);
   });
 
   test("deletions come after the bake, and there is no second bake after them", () => {
-    const rollout = { bakeSeconds: 60 };
-    expect(decide(run({ removals: "held" }), head(), healthy, at(5)).next).toBe("Remove old resources");
-    expect(decide(run({ removals: "held", rollout }), head(), healthy, at(5)).next).toBe("Bake");
-    expect(decide(run({ removals: "done", rollout }), head(), healthy, at(5)).outcome.status).toBe("SUCCEEDED");
+    const intent = forward({ rollout: { bakeSeconds: 60 } });
+    expect(check(healthy, 5, { removals: "deferred" }).next).toBe("Remove old resources");
+    expect(check(healthy, 5, { removals: "deferred", intent }).next).toBe("Bake");
+    expect(check(healthy, 5, { removals: "done", intent }).phase.outcome.status).toBe("SUCCEEDED");
   });
 });
 
 describe("the bake", () => {
-  const baking = run({ rollout: { bakeSeconds: 60 }, healthySince: T0.toISOString() });
+  const baking = deploymentAt("Bake", forward({ rollout: { bakeSeconds: 60 } }));
   const quiet = { status: "healthy", message: "quiet" };
+  const bake = (deployment, health, alarms, seconds, standing = alone) =>
+    afterBakeCheck(deployment, { health, alarms }, standing, at(seconds)).next;
 
   test("lasts its time", () => {
-    expect(decideBake(baking, head(), healthy, quiet, at(59)).next).toBe("Wait for bake");
-    expect(decideBake(baking, head(), healthy, quiet, at(60)).outcome.status).toBe("SUCCEEDED");
+    expect(bake(baking, healthy, quiet, 59).next).toBe("Wait for bake");
+    expect(bake(baking, healthy, quiet, 60).phase.outcome.status).toBe("SUCCEEDED");
   });
 
   test("does not end while the alarms cannot be read", () => {
-    expect(decideBake(baking, head(), healthy, pending, at(60)).next).toBe("Wait for bake");
+    expect(bake(baking, healthy, pending, 60).next).toBe("Wait for bake");
   });
 
   test("fails on an alarm, even at its last look", () => {
-    expect(decideBake(baking, head(), healthy, failed, at(60)).rollback.code).toBe("AlarmFired");
+    expect(bake(baking, healthy, failed, 60).phase.intent.cause.code).toBe("AlarmFired");
   });
 
-  test("starts again after a lapse, within the timeout", () => {
-    const lapsed = decideBake(baking, head(), pending, quiet, at(50));
-    const resumed = decideBake(lapsed, head(), healthy, quiet, at(70));
-    expect(decideBake(resumed, head(), healthy, quiet, at(129)).next).toBe("Wait for bake");
-    expect(decideBake(resumed, head(), healthy, quiet, at(130)).outcome.status).toBe("SUCCEEDED");
-    expect(decideBake(resumed, head(), pending, quiet, at(660)).rollback.code).toBe("HealthTimeout");
+  test("starts again after harm, within the timeout", () => {
+    const resumed = bake(bake(baking, pending, quiet, 50), healthy, quiet, 70);
+    expect(bake(resumed, healthy, quiet, 129).next).toBe("Wait for bake");
+    expect(bake(resumed, healthy, quiet, 130).phase.outcome.status).toBe("SUCCEEDED");
+    expect(bake(resumed, pending, quiet, 660).phase.intent.cause.code).toBe("HealthTimeout");
+  });
+
+  test("goes on through a harmless look, and does not end on one", () => {
+    const scaled = bake(baking, { ...pending, harmless: true }, quiet, 60);
+    expect(scaled.next).toBe("Wait for bake");
+    expect(bake(scaled, healthy, quiet, 61).phase.outcome.status).toBe("SUCCEEDED");
   });
 
   test("makes way for a queued upload", () => {
-    expect(decideBake(baking, queued, healthy, quiet, at(5)).outcome.status).toBe("SUPERSEDED");
+    expect(bake(baking, healthy, quiet, 5, queued).phase.outcome.status).toBe("SUPERSEDED");
   });
 });
 
@@ -113,11 +118,35 @@ describe("a stack's verdict", () => {
     expect([status, ...resources.map(({ health }) => health)]).toEqual(["healthy", "unchecked", "healthy"]);
   });
 
+  test("does not call a service healthy that runs no task", async () => {
+    const { status, resources } = await look([{ ...healthy, capacity: { serving: 0, wanted: 0 } }]);
+    expect([status, resources[0].health]).toEqual(["healthy", "unchecked"]);
+  });
+
+  test.each([
+    ["scaling out", ["2/2", "2/4", "3/4"], true],
+    ["scaling in, and out again at once", ["4/4", "3/2", "2/6"], true],
+    ["a lost task", ["2/2", "1/2"], false],
+    ["a task lost while scaling out", ["2/2", "2/4", "1/4"], false],
+    ["a task lost after scaling out", ["2/2", "4/4", "3/4"], false],
+    ["what was never healthy", ["2/4"], false],
+  ])("takes %s (%j) for harmless: %s", async (_, counts, expected) => {
+    let checks = [{ name: "web", kind: "K", check: {} }];
+    let assessment = {};
+    for (const [serving, wanted] of counts.map((text) => text.split("/").map(Number))) {
+      const judge = () => ({ ...(serving === wanted ? healthy : pending), capacity: { serving, wanted } });
+      assessment = await assess(checks, { K: { ...echo, judge } }, undefined, {});
+      checks = assessment.changedChecks ?? checks;
+    }
+    expect(assessment).toMatchObject({ status: "pending", harmless: expected });
+  });
+
   test.each([
     ["ThrottlingException", 400, "pending"],
     ["InternalFailure", 500, "pending"],
     ["AccessDeniedException", 400, "failed"],
   ])("after %s (%i) is %s", async (name, httpStatus, status) => {
-    expect((await look([healthy], throwing(name, httpStatus))).status).toBe(status);
+    const harmless = status === "pending";
+    expect(await look([healthy], throwing(name, httpStatus))).toMatchObject({ status, harmless });
   });
 });

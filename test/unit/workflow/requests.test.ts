@@ -35,7 +35,7 @@ test("an execution's name is always one that Step Functions takes, with room for
   const property = fc.property(fc.string({ unit: "binary", maxLength: 300 }), (text) => {
     const requests = [
       requestForUpload({ key: `specs/${text}.yaml`, versionId: text }),
-      requestForRedeploy(text, false, text),
+      requestForRedeploy({ stack: text }, text),
     ];
     const longest = { purpose: "deploy", stack: text, trigger: { type: "parameterChange" }, cause: text };
     for (const request of [...requests, longest]) expect(executionName(request)).toMatch(/^[\w-]{1,75}$/);
@@ -44,8 +44,8 @@ test("an execution's name is always one that Step Functions takes, with room for
 });
 
 test("stacks whose readable names collide still get executions of their own", () => {
-  expect(executionName(requestForRedeploy("a/b", false, "1"))).not.toBe(
-    executionName(requestForRedeploy("a-b", false, "1")),
+  expect(executionName(requestForRedeploy({ stack: "a/b" }, "1"))).not.toBe(
+    executionName(requestForRedeploy({ stack: "a-b" }, "1")),
   );
 });
 

@@ -1,75 +1,92 @@
 import { describe, expect, test } from "vitest";
-import { afterSlice } from "../../../functions/apply/after-slice.ts";
 import { engineErrorOf, resultOfEngineErrors } from "../../../functions/apply/engine/errors.ts";
+import { afterApply, afterRemoval, afterRollBack } from "../../../statemachine/engine.ts";
+import { afterWait } from "../../../statemachine/format.ts";
 import { MAX_CUTS, MAX_ENGINE_SECONDS, MAX_STALLS } from "../../../statemachine/pace.ts";
-import { at, rollingBack, run } from "./runs.ts";
+import { at, deploymentAt, forward, rollback } from "./deployments.ts";
 
-const slice = (result, fields = {}) => ({ result, touched: false, changes: [], log: "", ...fields });
+const slice = (result, fields = {}) => ({ result, touched: false, changes: [], ...fields });
 const refusal = { outcome: "failed", code: "DestroyNotAllowed", reason: "add allowDestroy" };
 const killed = { outcome: "interrupted", why: "Killed." };
+const applied = { outcome: "applied", deferred: false, resources: 5, notes: [] };
+
+const applying = deploymentAt("Apply");
+const afterSlices = (...slices) =>
+  slices.reduce((before, each) => afterApply(afterWait(before), each, at(1)), applying);
+const causeOfRollback = ({ phase }) => phase.intent.cause;
 
 describe("a guard that trips in the engine", () => {
   test("is REJECTED only if nothing was changed", () => {
-    expect(afterSlice(run(), slice(refusal), at(1)).outcome.status).toBe("REJECTED");
-    expect(afterSlice(run(), slice(refusal, { touched: true }), at(1)).next).toBe("Roll back");
+    expect(afterSlices(slice(refusal)).phase.outcome.status).toBe("REJECTED");
+    expect(afterSlices(slice(refusal, { touched: true })).next).toBe("Roll back");
   });
 
   test("is not REJECTED after a kill, which may have hidden a change", () => {
-    expect(afterSlice(afterSlice(run(), slice(killed), at(1)), slice(refusal), at(2)).next).toBe("Roll back");
+    expect(afterSlices(slice(killed), slice(refusal)).next).toBe("Roll back");
   });
 
   test("does not leave a rollout that it superseded unwatched", () => {
-    expect(afterSlice(run({ held: { wasDirty: true } }), slice(refusal), at(1)).next).toBe("Roll back");
+    const superseder = deploymentAt("Apply", forward({ found: { deploymentId: "older", rollback: true } }));
+    expect(afterApply(superseder, slice(refusal), at(1)).next).toBe("Roll back");
+  });
+
+  test("undoes nothing that a failed deployment left", () => {
+    const next = afterApply(deploymentAt("Apply", forward({ found: "failed" })), slice(refusal), at(1));
+    expect(next.phase.outcome.status).toBe("REJECTED");
   });
 });
 
 describe("interruptions", () => {
   const slicesUntilItEnds = (each) => {
-    let current = run();
-    do current = afterSlice(current, each, at(1));
+    let current = applying;
+    do current = afterApply(afterWait(current), each, at(1));
     while (current.next === "Wait for AWS");
     return current;
   };
 
   test("are followed by a refresh", () => {
-    expect(afterSlice(run(), slice(killed), at(1))).toMatchObject({ next: "Wait for AWS", refresh: true });
+    expect(afterSlices(slice(killed))).toMatchObject({ next: "Wait for AWS", phase: { work: { refresh: true } } });
   });
 
   test("are bounded, and sooner without progress", () => {
-    expect(slicesUntilItEnds(slice(killed))).toMatchObject({
-      slices: MAX_STALLS,
-      rollback: { code: "ApplyExhausted" },
-    });
+    const stalled = slicesUntilItEnds(slice(killed));
+    expect([stalled.slices, causeOfRollback(stalled).code]).toEqual([MAX_STALLS, "ApplyExhausted"]);
     expect(slicesUntilItEnds(slice(killed, { changes: ["create"] })).slices).toBe(MAX_CUTS);
   });
 
   test("waiting for AWS is bounded in time", () => {
     const waiting = slice({ outcome: "waiting", why: "AWS is still working on eks." });
-    expect(afterSlice(run(), waiting, at(MAX_ENGINE_SECONDS + 1)).rollback.reason).toContain("working on eks");
+    expect(causeOfRollback(afterApply(applying, waiting, at(MAX_ENGINE_SECONDS + 1))).reason).toContain(
+      "working on eks",
+    );
   });
 
   test("an uncertain create stops with no rollback", () => {
     const uncertain = slice({ outcome: "failed", code: "RecoveryUncertain", reason: "See whether it exists" });
-    expect(afterSlice(run(), uncertain, at(1)).outcome).toMatchObject({ status: "FAILED", code: "RecoveryUncertain" });
+    expect(afterSlices(uncertain).phase.outcome).toMatchObject({ status: "FAILED", code: "RecoveryUncertain" });
   });
 });
 
 test("changes add up over slices, and leave out the rollback's", () => {
-  const applied = { outcome: "applied", held: false, resources: 5, notes: [] };
-  const first = afterSlice(run(), slice(killed, { changes: ["create"] }), at(1));
-  const second = afterSlice(first, slice(applied, { changes: ["create", "update"] }), at(2));
-  expect(second.changes).toEqual({ create: 2, update: 1, replace: 0, delete: 0, same: 2 });
-  expect(afterSlice({ ...second, ...rollingBack }, slice(applied, { changes: ["update"] }), at(3)).changes).toEqual(
-    second.changes,
+  const { changes } = afterSlices(
+    slice(killed, { changes: ["create"] }),
+    slice(applied, { changes: ["create", "update"] }),
   );
+  expect(changes).toEqual({ create: 2, update: 1, replace: 0, delete: 0, same: 2 });
+  const rollingBack = { ...deploymentAt("Roll back", rollback), changes };
+  expect(afterRollBack(rollingBack, slice(applied, { changes: ["update"] }), at(3)).changes).toEqual(changes);
+});
+
+test("changes whose reports a kill lost are counted from the state", () => {
+  const recount = { create: 5, update: 0, replace: 0, delete: 0 };
+  const { changes } = afterSlices(slice(killed), slice(applied, { changes: ["create"], recount }));
+  expect(changes).toEqual({ ...recount, same: 0 });
 });
 
 test("a deletion that fails leaves the healthy new version in place", () => {
-  const removing = run({ verified: "new", engine: { task: "Remove old resources", since: at(0).toISOString() } });
-  expect(
-    afterSlice(removing, slice({ outcome: "failed", code: "ApplyFailed", reason: "in use" }), at(1)),
-  ).toMatchObject({
-    verified: "new",
+  const failure = slice({ outcome: "failed", code: "ApplyFailed", reason: "in use" });
+  expect(afterRemoval(deploymentAt("Remove old resources"), failure, at(1)).phase).toMatchObject({
+    verified: "applied",
     outcome: { status: "FAILED", code: "CleanupFailed" },
   });
 });
@@ -98,14 +115,13 @@ describe("an error of the engine", () => {
     "AttachInternetGateway, StatusCode: 400, api error Resource.AlreadyAssociated",
     "AuthorizeSecurityGroupIngress, StatusCode: 400, api error InvalidPermission.Duplicate",
   ])("that a stale state could explain gets one more try: %s", (message) => {
-    const first = afterSlice(run(), slice(meaning(message)), at(1));
-    expect(first).toMatchObject({ next: "Wait for AWS", refresh: true });
-    const second = afterSlice(first, slice(meaning(message)), at(2));
-    expect(second.rollback).toMatchObject({ code: "ApplyFailed", reason: `web: ${message}.` });
+    const failure = slice(meaning(message));
+    expect(afterSlices(failure)).toMatchObject({ next: "Wait for AWS", phase: { work: { refresh: true } } });
+    expect(causeOfRollback(afterSlices(failure, failure))).toEqual({ code: "ApplyFailed", reason: `web: ${message}.` });
   });
 
   test("that a refresh cannot mend gets none", () => {
-    expect(afterSlice(run(), slice(meaning("InvalidParameterException")), at(1)).next).toBe("Roll back");
+    expect(afterSlices(slice(meaning("InvalidParameterException"))).next).toBe("Roll back");
   });
 
   test("about protection says what to add", () => {

@@ -3,7 +3,8 @@ import type { ResourceTypes } from "../../../../shared/kinds/resource-type.ts";
 import { type Entry, isManaged, keyOf, keyOfEntry, logicalNameOf } from "../../../../shared/store/checkpoint.ts";
 import type { InventoryItem } from "../../../../shared/store/release.ts";
 
-export interface Allowance {
+/** A job's allowance, with its spec and its stored documents read. */
+interface Allowed {
   /** Resources of the spec that may be deleted or replaced. */
   names: readonly string[] | "all";
   /** On the way back to the last good spec: what that consisted of. Anything made since may go. */
@@ -14,14 +15,14 @@ export function isSameResource(entry: Entry, { urn, id, created }: InventoryItem
   return entry.urn === urn && entry.id === id && entry.created === created;
 }
 
-/** Decides what the engine must refuse to delete or replace. A type that nobody has described is guarded. */
+/** Enforces what `statemachine/guard.ts` allows, entry by entry. A type that nobody has described is guarded. */
 export class Guard {
   readonly #types: ResourceTypes;
-  readonly #allowance: Allowance;
+  readonly #allowance: Allowed;
   readonly #parents: ReadonlyMap<string, string | undefined>;
   readonly #madeSince: ReadonlySet<string>;
 
-  constructor(types: ResourceTypes, allowance: Allowance, entries: readonly Entry[]) {
+  constructor(types: ResourceTypes, allowance: Allowed, entries: readonly Entry[]) {
     const { keeping } = allowance;
     const isNew = (entry: Entry): boolean =>
       !entry.delete && keeping?.some((item) => isSameResource(entry, item)) === false;

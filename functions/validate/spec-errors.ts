@@ -3,7 +3,7 @@ import { LandfallError } from "../../shared/errors.ts";
 import type { SpecError } from "../../shared/spec/spec.ts";
 
 /** A refusal that points at places in the spec. */
-export class Rejection extends LandfallError {
+export class SpecErrors extends LandfallError {
   readonly errors: SpecError[];
 
   constructor(code: Code, errors: SpecError[]) {

@@ -15,10 +15,13 @@ export const WAITS = {
  */
 export const TASKS = {
   Validate: { run: "validate", next: ["Acquire lease", "Preview", "Publish", "Done"] },
-  "Acquire lease": { run: "lease", next: ["Apply", "Confirm unchanged", "Wait for lease", "Publish"] },
+  "Acquire lease": {
+    run: "lease",
+    next: ["Wait for lease", "Validate", "Confirm unchanged", "Apply", "Roll back", "Publish"],
+  },
   "Confirm unchanged": { run: "health", next: ["Apply", "Publish"] },
   Apply: { run: "apply", next: ["Check health", "Wait for AWS", "Roll back", "Publish"] },
-  Recover: { run: "lease", next: ["Wait for AWS", "Roll back", "Publish"] },
+  Recover: { run: "lease", next: ["Wait for AWS", "Roll back", "Wait for rollback", "Publish"] },
   "Check health": { run: "health", next: ["Wait for health", "Bake", "Remove old resources", "Roll back", "Publish"] },
   Bake: { run: "health", next: ["Wait for bake", "Remove old resources", "Roll back", "Publish"] },
   "Remove old resources": { run: "apply", next: ["Check health", "Check rollback", "Wait for AWS", "Publish"] },
@@ -31,8 +34,13 @@ export const TASKS = {
 
 export type TaskName = keyof typeof TASKS;
 export type WaitName = keyof typeof WAITS;
-export type StateName = TaskName | WaitName | "Done";
+/** The states that a function can send a deployment to. Only a Catch leads to Recover. */
+export type StateName = Exclude<TaskName, "Recover"> | WaitName | "Done";
+export type NextOf<Task extends TaskName> = (typeof TASKS)[Task]["next"][number];
 export type EngineTask = (typeof WAITS)["Wait for AWS"][number];
+
+/** The tasks during which something unverified may be live. When one of them breaks down, Recover takes over. */
+export const RECOVERED = [...WAITS["Wait for AWS"], "Check health", "Bake", "Check rollback"] as const;
 
 /** The tasks that one function runs. */
 export type TaskOf<Name extends FunctionName> = {

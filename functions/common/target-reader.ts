@@ -1,0 +1,19 @@
+import type { Aws } from "../../shared/aws/clients.ts";
+import { assume, requireTarget } from "../../shared/aws/target.ts";
+import type { Clock } from "../../shared/kinds/health.ts";
+import { HEALTH } from "../../shared/kinds/registry/health.ts";
+import type { Applied } from "../../shared/store/release.ts";
+import { type Assessment, assess } from "./assess.ts";
+import type { Services } from "./services.ts";
+
+/** One look at what applying a release gave. */
+export type Assess = (stack: string, result: Applied, clock: Clock, services: Services) => Promise<Assessment>;
+
+/** The stack's target, with the read role. */
+export function readerOf(stack: string, { settings, aws }: Services): Aws {
+  const { readRoleArn, region } = requireTarget(settings, stack);
+  return assume(aws, readRoleArn, region);
+}
+
+export const assessInTarget: Assess = (stack, { checks }, clock, services) =>
+  assess(checks, HEALTH, readerOf(stack, services), clock);

@@ -1,0 +1,70 @@
+import { difference } from "es-toolkit";
+import { usesLastGood } from "../../shared/contract/request.ts";
+import { accountOf, targetOf } from "../../shared/settings.ts";
+import { readRecord } from "../../shared/store/history.ts";
+import { subscribe, subscribersOf, topics } from "../../shared/store/subscriptions.ts";
+import type { After, At } from "../../statemachine/deployment.ts";
+import { holdsLease } from "../../statemachine/head.ts";
+import { beginDeployment, requestLease, type Surroundings } from "../../statemachine/lease.ts";
+import { afterError } from "../../statemachine/recovery.ts";
+import type { TaskOf } from "../../statemachine/states.ts";
+import { announce } from "../common/announce.ts";
+import { holderRuns, isBeingDeployed, queuedRuns } from "../common/executions.ts";
+import { decide, headOf } from "../common/heads.ts";
+import { writeRecord } from "../common/records.ts";
+import type { Services } from "../common/services.ts";
+import type { Tasks } from "../common/tasks.ts";
+
+type Queued = At<"Acquire lease">;
+
+/** Gives where the deployment goes instead, if it does not get the lease. */
+function takeLease(deployment: Queued, services: Services): Promise<After<"Acquire lease"> | undefined> {
+  const { store, now } = services;
+  const { stack, deploymentId } = deployment;
+  return decide(store, stack, async (head) => {
+    const [holder, queued] = holdsLease(head, deployment)
+      ? [false, false]
+      : await Promise.all([holderRuns(services, head), queuedRuns(services, head, deploymentId)]);
+    const decision = requestLease(deployment, head, { holderRuns: holder, queuedRuns: queued }, now());
+    // The index is written first, so that the head never lists a topic that the index lacks. An ending that was cut
+    // short may have taken a dirty stack's topics out of it.
+    const wanted = decision.next ? [] : (decision.head?.lease?.topics ?? []);
+    await subscribe(store, stack, difference(wanted, head.dirty ? [] : head.topics));
+    return decision;
+  });
+}
+
+async function lookAround(deployment: Queued, services: Services): Promise<Surroundings> {
+  const { store, specFiles } = services;
+  const { stack, deploymentId, request, phase } = deployment;
+  const valid = phase.proposal.type === "valid" ? phase.proposal : undefined;
+  const file = usesLastGood(request) ? undefined : valid?.candidate.spec;
+  const [record, version, importers, stillBlocked] = await Promise.all([
+    readRecord(store, stack, deploymentId),
+    file && specFiles.newestOf(file.key, [file.versionId]),
+    subscribersOf(store, topics.import(stack)),
+    valid?.blockedBy !== undefined && headOf(store, valid.blockedBy).then((head) => isBeingDeployed(services, head)),
+  ]);
+  const closed = record !== undefined && record.status !== "STARTED";
+  const target = targetOf(services.settings, stack);
+  const where = target ? `account ${accountOf(target).accountId}, region ${target.region}` : "its target";
+  return { where, closed, versionExists: version === file?.versionId, isImported: importers.length > 0, stillBlocked };
+}
+
+export const leaseTasks: Tasks<TaskOf<"lease">> = {
+  async "Acquire lease"(deployment, services) {
+    const { store, now } = services;
+    const elsewhere = await takeLease(deployment, services);
+    if (elsewhere) return elsewhere;
+    const around = await lookAround(deployment, services);
+    const next = await decide(store, deployment.stack, (head) => beginDeployment(deployment, head, around, now()));
+    if (next.phase.name === "applying" || next.phase.name === "confirming") {
+      const record = await writeRecord(store, next, {}, now());
+      if (record.status === "STARTED") await announce(services, record);
+    }
+    return next;
+  },
+
+  Recover: (deployment, { store, now }, { caught }) =>
+    decide(store, deployment.stack, (head) => afterError(deployment, caught, head, now())),
+};

@@ -1,0 +1,21 @@
+import { assume } from "../../shared/aws/target.ts";
+import { readSpec } from "../../shared/kinds/registry/schemas.ts";
+import { accountOf } from "../../shared/settings.ts";
+import { assessInTarget } from "../common/target-reader.ts";
+import type { Inspector } from "./admit.ts";
+import { missingAlarms, type Reader, resolveExternals } from "./externals.ts";
+
+/** With Landfall's kinds, and the target's read role. */
+export const inspector: Inspector = {
+  readSpec,
+  assess: assessInTarget,
+  async lookUp(spec, externals, target, { aws }) {
+    const reader: Reader = {
+      accountId: accountOf(target).accountId,
+      region: target.region,
+      in: (region) => assume(aws, target.readRoleArn, region),
+    };
+    const [resolved, alarms] = await Promise.all([resolveExternals(externals, reader), missingAlarms(spec, reader)]);
+    return { values: resolved.values, problems: [...resolved.problems, ...alarms] };
+  },
+};
