@@ -1,7 +1,13 @@
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 
 /** The projects run one after the other. The cloud starts only if a test that needs it is chosen. */
-function onCloud(name: string, groupOrder: number): TestProjectInlineConfiguration {
+function onCloud(
+  name: string,
+  groupOrder: number,
+  own: TestProjectInlineConfiguration["test"] = {},
+): TestProjectInlineConfiguration {
   return {
     test: {
       name,
@@ -14,6 +20,7 @@ function onCloud(name: string, groupOrder: number): TestProjectInlineConfigurati
       maxConcurrency: 4,
       testTimeout: 420_000,
       hookTimeout: 420_000,
+      ...own,
     },
   };
 }
@@ -25,7 +32,13 @@ export default defineConfig({
       { test: { name: "model", include: ["test/model/**/*.test.ts"], isolate: false, testTimeout: 300_000 } },
       onCloud("e2e", 1),
       // The slow matrices and the emulator's own tests, which only "npm run test:full" runs.
-      onCloud("full", 2),
+      onCloud("full", 2, { exclude: ["test/full/upgrade/**"] }),
+      // Runs beside them, on a cloud of its own that begins with an earlier release.
+      onCloud("full-upgrade", 2, {
+        include: ["test/full/upgrade/*.test.ts"],
+        globalSetup: "test/full/upgrade/global-setup.ts",
+        env: { LANDFALL_TEST_CLOUD: join(tmpdir(), `landfall-upgrade-${process.pid}-${Date.now()}`) },
+      }),
       // Checks the calls that the tests before it made, so both commands run it.
       onCloud("audit", 3),
     ],

@@ -3,7 +3,7 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { FUNCTIONS } from "../../infra/layout.ts";
-import { down, findCloud, up } from "../../local/cloud.ts";
+import { type CloudOptions, down, findCloud, up } from "../../local/cloud.ts";
 import { control } from "../../local/gateway/control.ts";
 import { packagePath } from "../../shared/paths.ts";
 
@@ -24,15 +24,21 @@ export default async function setUp(): Promise<(() => Promise<void>) | undefined
   }
 
   const dir = await mkdtemp(join(tmpdir(), "landfall-test-"));
+  process.env.LANDFALL_TEST_CLOUD = dir;
+  return startCloud({ dir });
+}
+
+/** Starts a cloud that lasts no longer than this process, and gives the function that stops it. */
+export function startCloud(options: CloudOptions): () => Promise<void> {
+  const { dir } = options;
   console.log(`Starting a local cloud. Its logs are in ${join(dir, "logs")}`);
   // The cloud runs in the background, so an interrupted run would leave it there.
   process.once("exit", () => spawnSync(process.execPath, [packagePath("dist/cli.mjs"), "local", "down", "--dir", dir]));
   // The install mostly waits, so the unit tests run meanwhile. Tests that need the cloud wait for it in cloud.ts.
-  const started = up({ dir }).catch((error) => {
+  const started = up(options).catch((error) => {
     console.error(error);
     process.exit(1);
   });
-  process.env.LANDFALL_TEST_CLOUD = dir;
   return async () => {
     await started;
     await down(dir);
