@@ -1,4 +1,5 @@
 import { isEqual, orderBy } from "es-toolkit";
+import { unlessMissing } from "../shared/aws/errors.ts";
 import { digest } from "../shared/digest.ts";
 import { readSpec } from "../shared/kinds/registry/schemas.ts";
 import { MAX_SPEC_BYTES } from "../shared/spec/limits.ts";
@@ -36,7 +37,7 @@ function runsTheSame(a: Release, b: Release): boolean {
   return sameSpec && values.every(([key, value]) => isEqual(other[key] ?? value, value));
 }
 
-export async function releaseOf(store: Store, stack: string, deploymentId: string): Promise<Good> {
+async function releaseOf(store: Store, stack: string, deploymentId: string): Promise<Good> {
   return { ...(await store.require(stateKeys.release(stack, deploymentId), release)), deploymentId };
 }
 
@@ -49,11 +50,14 @@ async function hasLeft(
 ): Promise<boolean> {
   const { stack, dirty, lease, latest } = head;
   if (dirty || lease) return true;
-  if (latest && (await readRecord(store, stack, latest))?.status === "ROLLED_BACK") return true;
+  const { status } = (latest && (await readRecord(store, stack, latest))) || {};
+  if (status === "ROLLED_BACK") return true;
   const keys = await specFiles.keysOf(stack);
   const key = keys.includes(lastGood.spec.key) ? lastGood.spec.key : keys[0];
-  const file = key === undefined ? undefined : await specFiles.read({ key }, MAX_SPEC_BYTES);
-  return !file?.bytes || meaningOf(file.bytes) !== meaningOf(Buffer.from(running.source));
+  const file = key && (await unlessMissing(specFiles.read({ key }, MAX_SPEC_BYTES), "AccessDenied"));
+  // The file may have been deleted, and a caller who may write it need not be allowed to read it.
+  if (!file) return !isGood(status);
+  return !file.bytes || meaningOf(file.bytes) !== meaningOf(Buffer.from(running.source));
 }
 
 /** The good deployment before the one that runs. It passes over those that earlier rollbacks have left. */

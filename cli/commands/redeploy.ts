@@ -1,3 +1,4 @@
+import { unlessMissing } from "../../shared/aws/errors.ts";
 import { endsWell } from "../../shared/contract/record.ts";
 import { usesLastGood } from "../../shared/contract/request.ts";
 import { readHistory } from "../../shared/store/history.ts";
@@ -29,8 +30,9 @@ export async function redeploy(
   installation = new Installation(),
 ): Promise<void> {
   installation.settings("eventBus", "stateBucket", "stateMachineArn");
-  await introduce(installation, stack, { mayBeNew: false });
-  await warnIfFileFailed(installation.store, stack);
+  // With --no-wait, the right to put the event is all that the caller needs.
+  await unlessMissing(introduce(installation, stack, { mayBeNew: false }), "AccessDenied");
+  await unlessMissing(warnIfFileFailed(installation.store, stack), "AccessDenied");
   const ticket = await requestRedeploy(installation, { stack, force: options.force === true });
   exitBy(await watch(installation, ticket, `Asked to redeploy ${stack}.`, options));
 }

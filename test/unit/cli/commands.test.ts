@@ -8,12 +8,12 @@ import { destroy } from "../../../cli/commands/destroy.ts";
 import { history } from "../../../cli/commands/history.ts";
 import { logs } from "../../../cli/commands/logs.ts";
 import { redeploy } from "../../../cli/commands/redeploy.ts";
-import { rollback } from "../../../cli/commands/rollback.ts";
+import { restart } from "../../../cli/commands/restart.ts";
 import { status } from "../../../cli/commands/status.ts";
 import { executionName, requestForRedeploy, requestForUpload } from "../../../shared/contract/request.ts";
 import { readSpec } from "../../../shared/kinds/registry/schemas.ts";
 import { stateKeys } from "../../../shared/store/keys.ts";
-import { captured, ENV, fakeInstallation, record } from "./fake-installation.ts";
+import { awsError, captured, ENV, fakeInstallation, record } from "./fake-installation.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "landfall-commands-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -44,6 +44,26 @@ describe("deploy", () => {
     const result = await captured(() => deploy(file("web.yaml"), { json: true }, cloud.installation));
     expect(JSON.parse(result.stdout)).toEqual(record(fields));
     expect(result.status).toBe(exit);
+  });
+
+  test.each([
+    ["SUCCEEDED", 0],
+    ["UNCHANGED", 0],
+    ["SUPERSEDED", 1],
+  ])("with --require-verified, %s exits with %i", async (ending, exit) => {
+    const cloud = fakeInstallation();
+    cloud.addRecord({ deploymentId: idOfUpload(), status: ending });
+    const result = await captured(() => deploy(file("web.yaml"), { requireVerified: true }, cloud.installation));
+    expect(result.status).toBe(exit);
+  });
+
+  test("says where it acts, and whether the stack is new", async () => {
+    const cloud = fakeInstallation();
+    const said = async () =>
+      (await captured(() => deploy(file("web.yaml"), { wait: false }, cloud.installation))).stderr;
+    expect(await said()).toContain("Using Landfall in account 123456789012, region us-east-1. The stack web is new.");
+    cloud.addHead({ place: { accountId: "222222222222", region: "eu-west-1" } });
+    expect(await said()).toContain("The stack web runs in account 222222222222, region eu-west-1.");
   });
 
   test.each([
@@ -90,56 +110,6 @@ describe("deploy", () => {
   });
 });
 
-describe("rollback", () => {
-  /** Deployments web-0, web-1… of these specs. The last that succeeded is the last good one. */
-  function stackWith(deployments, head = {}) {
-    const cloud = fakeInstallation();
-    const { spec } = record();
-    for (const [index, [ending, source]] of deployments.entries()) {
-      const deploymentId = `web-${index}`;
-      const release = stateKeys.release("web", deploymentId);
-      cloud.addRecord({ deploymentId, status: ending, startedAt: startedAt(index) });
-      cloud.store(release, { version: 1, spec, source, resolutions: { imports: {}, externals: {} }, imports: {} });
-      const lastGood = {
-        deploymentId,
-        spec,
-        release,
-        applied: "",
-        specHash: "",
-        fingerprint: "",
-        timeoutSeconds: 1,
-        topics: [],
-        verifiedAt: startedAt(index),
-      };
-      if (ending === "SUCCEEDED") cloud.addHead({ lastGood, ...head });
-    }
-    return cloud;
-  }
-  const [one, two, bad] = ["one", "two", "bad"].map(specSaying);
-  const past = [
-    ["SUCCEEDED", one],
-    ["ROLLED_BACK", bad],
-    ["SUCCEEDED", `# a comment\n${two}`],
-    ["SUCCEEDED", two],
-    ["FAILED", bad],
-  ];
-
-  test.each([
-    ["a verified stack goes to the good spec before, past failures and redeployments", {}, {}, one],
-    ["a half-applied stack goes to the last good spec", { dirty: true }, {}, two],
-    ["--to picks one", {}, { to: "web-3" }, two],
-  ])("%s", async (_, head, options, source) => {
-    const cloud = stackWith(past, head);
-    await captured(() => rollback("web", { wait: false, ...options }, cloud.installation));
-    expect(uploads(cloud)).toEqual([["specs/web.yaml", source]]);
-  });
-
-  test("it refuses where there is no good spec to go to", async () => {
-    await expect(rollback("web", {}, stackWith([["SUCCEEDED", one]]).installation)).rejects.toThrow(/only good spec/);
-    await expect(rollback("web", { to: "web-1" }, stackWith(past).installation)).rejects.toThrow(/that SUCCEEDED/);
-  });
-});
-
 test("destroy needs --yes and a known stack, and writes over the stack's own file", async () => {
   const cloud = fakeInstallation();
   await expect(destroy("web", {}, cloud.installation)).rejects.toThrow(/--yes/);
@@ -162,6 +132,32 @@ test("redeploy follows the deployment that its event starts", async () => {
   const { stdout } = await captured(() => redeploy("web", { force: true }, cloud.installation));
   expect(stdout).toContain("SUCCEEDED web: Restarted.");
   expect(JSON.parse(cloud.sent("PutEvents")[0].Entries[0].Detail)).toEqual({ stack: "web", force: true });
+});
+
+test("redeploy says when the current file is one that failed", async () => {
+  const cloud = fakeInstallation();
+  const said = async () => (await captured(() => redeploy("web", { wait: false }, cloud.installation))).stderr;
+  cloud.addRecord({ deploymentId: "web-1", startedAt: startedAt(1) });
+  expect(await said()).not.toContain("failed");
+  cloud.addRecord({ deploymentId: "web-2", startedAt: startedAt(2), status: "ROLLED_BACK" });
+  cloud.addRecord({ deploymentId: "web-3", startedAt: startedAt(3), trigger: { type: "imagePush" } });
+  expect(await said()).toMatch(/current file is one that failed: web-2 ended ROLLED_BACK.*\n.*landfall restart web/);
+});
+
+test("redeploy --no-wait needs no right to read the state bucket", async () => {
+  const cloud = fakeInstallation();
+  cloud.answers.GetObject = () => Promise.reject(awsError("AccessDenied"));
+  cloud.answers.ListObjectsV2 = cloud.answers.GetObject;
+  await captured(() => redeploy("web", { wait: false }, cloud.installation));
+  expect(cloud.sent("PutEvents")).toHaveLength(1);
+});
+
+test("restart asks for the last good version, with force", async () => {
+  const cloud = fakeInstallation();
+  cloud.addHead();
+  await captured(() => restart("web", { wait: false }, cloud.installation));
+  const detail = JSON.parse(cloud.sent("PutEvents")[0].Entries[0].Detail);
+  expect(detail).toEqual({ stack: "web", force: true, lastGood: true });
 });
 
 test("cancel stops the lease's holder, and fails if that had already ended", async () => {

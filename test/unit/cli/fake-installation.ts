@@ -43,7 +43,10 @@ export function fakeInstallation(env = ENV) {
     GetObject({ Bucket, Key }) {
       const text = objects.get(`${Bucket}/${Key}`);
       if (text === undefined) throw awsError("NoSuchKey");
-      return { Body: { transformToString: async () => text } };
+      return {
+        Body: { transformToString: async () => text, transformToByteArray: async () => Buffer.from(text) },
+        LastModified: new Date(),
+      };
     },
     PutObject({ Bucket, Key, Body }) {
       objects.set(`${Bucket}/${Key}`, Buffer.from(Body).toString());
