@@ -167,6 +167,18 @@ describe("imports", () => {
     expect((await world.deploy("a", spec)).status).toBe("SUCCEEDED");
   });
 
+  test("a spec that would be too large with its imports filled in is refused", async () => {
+    const world = await running({ db: 1 });
+    const { applied } = world.heads.get("a").lastGood;
+    await world.store.write(applied, { ...world.document(applied), outputs: { id: "x".repeat(500_000) } });
+    const outputs = { all: Array(100).fill("${up.id}") };
+    const { status, reason } = await world.deploy(
+      "b",
+      JSON.stringify({ version: 1, imports: { up: "a" }, resources: {}, outputs }),
+    );
+    expect([status, reason]).toEqual(["REJECTED", expect.stringContaining("imported values come to more than")]);
+  });
+
   test("followers hear of new outputs although the deployment ends FAILED", async () => {
     const world = await running({ db: 1, api: "ok" });
     await world.deploy("b", { imports: "a" });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { entriesOf, isManaged, readCheckpoint } from "../../../shared/store/checkpoint.ts";
 import { readEngineLog } from "../../../shared/store/history.ts";
 import { runCase } from "../../faults/case.ts";
 import { inCloud } from "../../faults/inventory.ts";
@@ -16,6 +17,8 @@ test.concurrent("a service whose create was accepted as the whole function died 
   expect(result.status).toBe("SUCCEEDED");
   expect((await pathOf(result.executionArn)).slice(2, 5)).toEqual(["Apply", "Recover", "Apply"]);
   expect(calls({ stack: stack.name, action: "CreateService" })).toHaveLength(1);
+  const made = entriesOf(await readCheckpoint(store, stack.name)).filter(isManaged);
+  expect(result.changes).toEqual({ create: made.length, update: 0, replace: 0, delete: 0, same: 0 });
   expect(await readEngineLog(store, stack.name, result.deploymentId)).toContain("Adopted web");
   expect(await runningImage(result.outputs.web)).toBe("app:1");
 });

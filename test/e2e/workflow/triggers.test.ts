@@ -1,11 +1,10 @@
-import { CreateRepositoryCommand, ECRClient, PutImageCommand } from "@aws-sdk/client-ecr";
 import { ECSClient, UpdateServiceCommand } from "@aws-sdk/client-ecs";
 import { PutParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
 import { expect, test } from "vitest";
 import { readHistory } from "../../../shared/store/history.ts";
 import { aws, tick } from "../../support/cloud.ts";
 import { historyOf } from "../../support/executions.ts";
-import { inject } from "../../support/faults.ts";
+import { newRepository, withoutEvent } from "../../support/images.ts";
 import { describeService, requestRedeploy, runningImage, service, specOf, store } from "../../support/services.ts";
 import { newStack, unique } from "../../support/stack.ts";
 
@@ -13,29 +12,14 @@ const triggeredBy = (type) => (record) => record.trigger.type === type;
 const triggersOf = async (stack) => (await readHistory(store, stack.name)).map(({ trigger }) => trigger.type).reverse();
 
 test.concurrent("a push or a changed secret redeploys the stacks that follow it, and rollback returns to the digest that ran", async () => {
-  const ecr = aws.client(ECRClient);
-  const repositoryName = unique("shop");
-  const { repository } = await ecr.send(new CreateRepositoryCommand({ repositoryName }));
-  const push = async (build, imageTag) => {
-    const mediaType = "application/vnd.oci.image.manifest.v1+json";
-    const imageManifest = JSON.stringify({ schemaVersion: 2, mediaType, layers: [], annotations: { build } });
-    return (await ecr.send(new PutImageCommand({ repositoryName, imageManifest, imageTag }))).image.imageId.imageDigest;
-  };
+  const { name: repositoryName, image, push } = await newRepository();
   const Name = `/${unique("password")}`;
   const setSecret = (Value) =>
     aws.client(SSMClient).send(new PutParameterCommand({ Name, Value, Type: "SecureString", Overwrite: true }));
-  const image = `${repository.repositoryUri}:live`;
   const taskDefinition = { cpu: 256, memory: 512, container: { image, secrets: { PASSWORD: Name } } };
   const spec = (redeployOn) => specOf({ web: service(image, { taskDefinition }) }, { redeployOn });
   const [follower, bystander] = await Promise.all([newStack("follower"), newStack("bystander")]);
 
-  // An event from before the first deployment could arrive after it has begun, and start one more.
-  const withoutEvent = async (contains, change) => {
-    await using dropped = await inject({ on: "event", contains, effect: "drop" });
-    const result = await change();
-    await dropped.struck();
-    return result;
-  };
   await withoutEvent(Name, () => setSecret("first-secret"));
   expect(await follower.deploy(spec({}))).toMatchObject({
     status: "REJECTED",
