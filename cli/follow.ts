@@ -111,7 +111,7 @@ export function follow(
 }
 
 /** With --json, standard output is kept for the result. */
-export function progressFor({ json }: JsonOption): Progress {
+function progressFor({ json }: JsonOption): Progress {
   return startProgress(json ? process.stderr : process.stdout);
 }
 

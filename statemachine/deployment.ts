@@ -103,7 +103,7 @@ export type Proposal =
       blockedBy: string | undefined;
     };
 
-export interface Validating {
+interface Validating {
   name: "validating";
   /** Set where it holds the lease, and so has published the claim of an earlier validation. */
   claim?: string;

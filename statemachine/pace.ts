@@ -11,8 +11,8 @@ export const MAX_STALLS = 6;
 export const MAX_RECHECK_SECONDS = 1800;
 
 /** Past this many tasks every wait is long, which keeps the slowest execution within the 25,000 events of a history. */
-export const FAST_POLL_STEP_LIMIT = 1100;
-export const SLOW_POLL_SECONDS = 300;
+const FAST_POLL_STEP_LIMIT = 1100;
+const SLOW_POLL_SECONDS = 300;
 
 function paced(seconds: number, steps: number): number {
   return steps > FAST_POLL_STEP_LIMIT ? SLOW_POLL_SECONDS : Math.max(1, Math.round(seconds));

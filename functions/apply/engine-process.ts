@@ -9,7 +9,7 @@ import type { Engine, Limits, Order, Report, Result, Slice } from "./protocol.ts
 const MAX_LOG_LENGTH = 4_000_000;
 
 /** When to ask the engine to stop and when to kill it, leaving time to clean up and answer. */
-export function deadlines(remaining: number): { stopAfter: number; killAfter: number } {
+function deadlines(remaining: number): { stopAfter: number; killAfter: number } {
   const killAfter = remaining - Math.min(15_000, remaining * 0.12);
   return { killAfter, stopAfter: killAfter - Math.min(45_000, remaining * 0.12) };
 }

@@ -19,7 +19,7 @@ export const openDeployment = z.object({
   openedAt: z.string(),
 });
 
-export type OpenDeployment = z.infer<typeof openDeployment>;
+type OpenDeployment = z.infer<typeof openDeployment>;
 
 export async function markOpen({ store, now }: Services, holder: Holder, wanted: Request): Promise<void> {
   const open: OpenDeployment = { version: 1, ...holder, request: wanted, openedAt: now().toISOString() };

@@ -91,19 +91,8 @@ export function withParams(call: Call<unknown>, params: object): Call {
   return { ...call, params: { ...params }, request: { ...call.request, body: Buffer.from(JSON.stringify(params)) } };
 }
 
-/** The same query call with its form edited. `params` stays as the caller sent it. */
-export function withForm<Params>(call: Call<Params>, edit: (form: URLSearchParams) => void): Call<Params> {
-  const form = new URLSearchParams(call.request.body.toString());
-  edit(form);
-  return { ...call, request: { ...call.request, body: Buffer.from(form.toString()) } };
-}
-
 export function succeeded({ status }: Reply): boolean {
   return status < 300;
-}
-
-export function readJson<Body>({ body }: Reply): Body {
-  return JSON.parse(body.toString() || "{}");
 }
 
 /** A Date is written as AWS writes it, in seconds. */
@@ -113,14 +102,6 @@ export function jsonReply(body: object, status = 200): Reply {
     return original instanceof Date ? original.getTime() / 1000 : value;
   });
   return { status, headers: { "content-type": "application/x-amz-json-1.1" }, body: Buffer.from(text) };
-}
-
-/** Changes a successful JSON reply in place, and lets an error through. */
-export async function editJson<Body extends object>(reply: Reply, edit: (body: Body) => unknown): Promise<Reply> {
-  if (!succeeded(reply)) return reply;
-  const body = readJson<Body>(reply);
-  await edit(body);
-  return { ...reply, body: jsonReply(body).body };
 }
 
 const xmlParser = new XMLParser({

@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-export const STATUSES = [
+const STATUSES = [
   "STARTED",
   "SUCCEEDED",
   "UNCHANGED",
@@ -25,7 +25,7 @@ export const changeCounts = z.object({
 
 export const specError = z.object({ line: z.int(), column: z.int(), path: z.string(), message: z.string() });
 
-export const resourceHealth = z.object({
+const resourceHealth = z.object({
   name: z.string(),
   kind: z.string(),
   health: z.enum(["healthy", "pending", "failed", "unchecked"]),

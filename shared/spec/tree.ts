@@ -9,7 +9,7 @@ export interface ScalarNode {
   value: string | number | boolean | null | undefined;
 }
 
-export interface ListNode {
+interface ListNode {
   type: "list";
   offset: number;
   items: Node[];

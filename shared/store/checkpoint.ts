@@ -28,7 +28,7 @@ export interface PendingOperation {
   resource: Entry;
 }
 
-export interface Snapshot {
+interface Snapshot {
   resources?: Entry[];
   pending_operations?: PendingOperation[];
   secrets_providers?: { type: string; state?: { url?: string; encryptedkey?: string } };

@@ -1,11 +1,11 @@
 import { setImmediate as settle } from "node:timers/promises";
 
-export const FUNCTION_SECONDS = 30;
+const FUNCTION_SECONDS = 30;
 
 const errorNamed = (name) => Object.assign(new Error(name), { name });
 
 /** One invocation of a function. It stops before each call that others could see, until the scheduler lets it go on. */
-export class Process {
+class Process {
   killed = false;
   /** Every call fails, as in an outage. */
   cutOff = false;

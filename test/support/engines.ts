@@ -5,7 +5,7 @@ import { calls } from "./cloud.ts";
  * When each of a stack's engines was at work: from its first call to Pulumi's backend or with the deploy role, until
  * its last. Not every invocation of the apply function runs one; a redriven task only turns back.
  */
-export function engineRuns(stack: string): { from: number; to: number }[] {
+function engineRuns(stack: string): { from: number; to: number }[] {
   const work = calls({ stack, function: "landfall-apply" }).filter(
     ({ role, params }) => role?.includes("landfall-deploy-") || String(params.Key).startsWith(".pulumi/"),
   );

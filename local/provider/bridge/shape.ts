@@ -5,7 +5,7 @@ import { FILES, PLURAL, RENAMED, SINGLE } from "./exceptions.ts";
 /** A Terraform type, with what Pulumi calls each part of it. */
 export type Shape = { kind: "string" | "number" | "bool" | "dynamic" } | CollectionShape | ObjectShape;
 
-export interface CollectionShape {
+interface CollectionShape {
   kind: "list" | "set" | "map";
   item: Shape;
   /** Pulumi shows the one item in place of the list. */

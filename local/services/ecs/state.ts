@@ -130,7 +130,7 @@ export function ecsAt(context: Context, { account, region }: Place): Ecs {
   return ecs;
 }
 
-export const FARGATE_PROVIDERS = ["FARGATE", "FARGATE_SPOT"] as const;
+const FARGATE_PROVIDERS = ["FARGATE", "FARGATE_SPOT"] as const;
 
 function newAccount(place: Place): Ecs {
   const ecs: Ecs = {

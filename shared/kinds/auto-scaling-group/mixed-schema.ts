@@ -107,5 +107,4 @@ export const mixedInstancesPolicy = objectFor<autoscaling.GroupMixedInstancesPol
   instancesDistribution: instancesDistribution.optional().describe("How capacity is split between On-Demand and Spot."),
 });
 
-export type MixedPolicy = z.infer<typeof mixedInstancesPolicy>;
 export type Override = z.infer<typeof override>;

@@ -53,7 +53,7 @@ type Offered =
   | "creditSpecification";
 
 /** The fields of a template that the spec defines. A spec that needs others names an existing template. */
-export const inlineTemplate = objectFor<
+const inlineTemplate = objectFor<
   Pick<LaunchTemplateArgs, Offered>,
   never,
   "iamInstanceProfile" | "blockDeviceMappings"

@@ -11,7 +11,7 @@ import pMap from "p-map";
 import type { Aws } from "../../aws/clients.ts";
 import { unlessMissing } from "../../aws/errors.ts";
 
-export const NO_CLUSTER = "ClusterNotFoundException";
+const NO_CLUSTER = "ClusterNotFoundException";
 const SERVICES_PER_CALL = 10;
 
 /** A deleted cluster stays visible for a while as INACTIVE, and does not count. */

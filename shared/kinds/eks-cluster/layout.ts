@@ -17,7 +17,7 @@ export const USER_DATA_FIELDS = [
   "nodeadmExtraOptions",
 ] as const;
 /** With one of these the image is in the group's launch template, and EKS no longer chooses it. */
-export const OWN_IMAGE_FIELDS = [...USER_DATA_FIELDS, "userData", "amiId"] as const;
+const OWN_IMAGE_FIELDS = [...USER_DATA_FIELDS, "userData", "amiId"] as const;
 export const LAUNCH_TEMPLATE_FIELDS = [...OWN_IMAGE_FIELDS, "enableIMDSv2", "enableEfaSupport"] as const;
 
 export function hasOwnImage(group: ManagedGroup): boolean {

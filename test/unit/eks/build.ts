@@ -9,7 +9,7 @@ import { resolveResource } from "../../../shared/spec/resolve.ts";
 import { keyOf } from "../../../shared/store/checkpoint.ts";
 import { account, role } from "./account.ts";
 
-export function read(kind, fields) {
+function read(kind, fields) {
   return readSpec(Buffer.from(JSON.stringify({ version: 1, resources: { it: { kind, ...fields } } })));
 }
 

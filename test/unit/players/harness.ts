@@ -6,7 +6,7 @@ import { AwsError, errorReply, xmlReply } from "../../../local/gateway/exchange.
 import { connect } from "../../../shared/aws/clients.ts";
 
 /** SDK clients whose requests go to `answer` instead of a socket. */
-export function clientsFor(answer) {
+function clientsFor(answer) {
   const handle = async (request) => {
     const { status, headers, body } = await answer(request);
     return { response: { statusCode: status, headers, body: Readable.from([body]) } };

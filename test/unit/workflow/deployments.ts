@@ -2,7 +2,7 @@ import { requestForUpload } from "../../../shared/contract/request.ts";
 import { emptyHead } from "../../../shared/store/stack-head.ts";
 import { goTo, newDeployment, newWork } from "../../../statemachine/deployment.ts";
 
-export const T0 = new Date("2026-01-01T00:00:00Z");
+const T0 = new Date("2026-01-01T00:00:00Z");
 export const at = (seconds) => new Date(T0.getTime() + seconds * 1000);
 const since = T0.toISOString();
 
