@@ -6,7 +6,7 @@ import { claimGroup, containerInstanceOperations, surveyInstances } from "./cont
 import { advance } from "./scheduler.ts";
 import { serviceDeploymentOperations } from "./service-deployments.ts";
 import { serviceOperations } from "./services.ts";
-import { type Ecs, ecsAt, liveServices, nameOf, onFargate } from "./state.ts";
+import { type Cluster, type Ecs, ecsAt, liveServices, nameOf, onFargate } from "./state.ts";
 import { tagOperations } from "./tags.ts";
 import { taskDefinitionOperations } from "./task-definitions.ts";
 import { taskOperations } from "./tasks.ts";
@@ -61,7 +61,13 @@ export const ecs: Service = {
 function dependsOnInstances({ action, params }: Call<{ cluster?: string; clusters?: string[] }>, state: Ecs): boolean {
   if (action === "DeleteCluster" || action in containerInstanceOperations) return true;
   if (!["DescribeServices", "DescribeClusters", "ListTasks"].includes(action)) return false;
+  const hasGroups = ({ settings }: Cluster): boolean =>
+    (settings.capacityProviders ?? []).some((name) => !name.startsWith("FARGATE"));
   return (params.clusters ?? [params.cluster])
     .flatMap((reference) => state.clusters.get(nameOf(reference)) ?? [])
-    .some((cluster) => liveServices(cluster).some(({ primary }) => !onFargate(primary.revision)));
+    .some(
+      (cluster) =>
+        (action === "DescribeClusters" && hasGroups(cluster)) ||
+        liveServices(cluster).some(({ primary }) => !onFargate(primary.revision)),
+    );
 }

@@ -285,6 +285,16 @@ describe("instances", () => {
     expect(new Set((await tasks()).map((task) => task.containerInstanceArn)).size).toBe(3);
   });
 
+  test("a cluster with no service yet counts its capacity provider's instances", async () => {
+    const { client, group } = setUp("");
+    group.instances = ["i-1"];
+    await client.createCapacityProvider({ name: "hosts", autoScalingGroupProvider: { autoScalingGroupArn: "hosts" } });
+    const providers = { capacityProviders: ["hosts"], defaultCapacityProviderStrategy: [] };
+    await client.putClusterCapacityProviders({ cluster: "default", ...providers });
+    const { clusters } = await client.describeClusters({ clusters: ["default"] });
+    expect(clusters[0].registeredContainerInstancesCount).toBe(1);
+  });
+
   test("managed scaling starts an instance for the default strategy", async () => {
     const { client, create, after, read, tasks } = setUp("");
     const autoScalingGroupProvider = { autoScalingGroupArn: "hosts", managedScaling: { status: "ENABLED" } };
