@@ -94,12 +94,12 @@ export class FakeTarget {
     return { run, [Symbol.asyncDispose]: async () => {} };
   }
 
-  async #step(stack, process) {
+  async #step(stack, process, isDeletion = false) {
     await process.gate("engine");
     const trouble = this.trouble.get(stack);
+    if (!trouble || (trouble.endsWith("deletion") && !isDeletion)) return;
     this.trouble.delete(stack);
-    if (trouble === "interrupt") throw new Interrupted();
-    if (trouble === "refuse") throw new LandfallError("ApplyFailed", "AWS refused");
+    throw trouble.startsWith("interrupt") ? new Interrupted() : new LandfallError("ApplyFailed", "AWS refused");
   }
 
   async #work(job, process, slice) {
@@ -156,7 +156,7 @@ export class FakeTarget {
     if (job.operation === "remove") {
       world.oracle.removes(kept, left, job, process);
       for (const entry of left) {
-        await this.#step(stack, process);
+        await this.#step(stack, process, true);
         this.entries.set(
           stack,
           this.of(stack).filter((other) => other !== entry),

@@ -34,9 +34,10 @@ const executionsIn = (world, ...statuses) =>
 const COMMANDS = {
   upload: [
     14,
-    { stack, spec, deliveries: weighted([9, 1], [1, 2]) },
-    (world, { stack, spec, deliveries }) => world.upload(stack, spec, { deliveries }),
+    { stack, spec, deliveries: weighted([9, 1], [1, 2]), stalls: weighted([4, false], [1, true]) },
+    (world, { stack, spec, ...options }) => world.upload(stack, spec, options),
   ],
+  resume: [2, {}, (world) => world.scheduler.paused.clear()],
   push: [3, { image: weighted([3, "ok"], [1, "crash"], [1, "hang"]) }, (world, { image }) => world.push(image)],
   request: [
     2,
@@ -82,8 +83,8 @@ const COMMANDS = {
     (world, { stack, status }) => world.target.verdicts.set(stack, [{ status }]),
   ],
   engineTrouble: [
-    2,
-    { stack, trouble: fc.constantFrom("interrupt", "refuse") },
+    3,
+    { stack, trouble: fc.constantFrom("interrupt", "refuse", "interrupt a deletion", "refuse a deletion") },
     (world, { stack, trouble }) => world.target.trouble.set(stack, trouble),
   ],
   timePasses: [1, {}, (world) => world.scheduler.wake()],

@@ -68,6 +68,7 @@ export class World {
     this.oracle.check();
     if (this.#failure) throw this.#failure;
   });
+  #stalling = new Set();
   #failure;
   #ids = 0;
   #tasks = {
@@ -169,6 +170,7 @@ export class World {
       execution,
       deploymentId: deploymentIdOf(name, redrives),
     });
+    if (event.task === "Acquire lease" && this.#stalling.delete(name)) this.scheduler.paused.add(name);
     const outage = this.outages.get(name) ?? 0;
     if (outage > 0) this.outages.set(name, outage - 1);
     process.cutOff = outage > 0;
@@ -195,8 +197,11 @@ export class World {
     return id;
   }
 
-  /** Each of these gives the id of the deployment that it asks for. `deliveries` is how often S3 sends its event. */
-  upload(stack, spec, { metadata, deliveries = 1 } = {}) {
+  /**
+   * Each of these gives the id of the deployment that it asks for. `deliveries` is how often S3 sends its event. One
+   * that `stalls` is paused between its validation and its lease, so that whole deployments can pass it there.
+   */
+  upload(stack, spec, { metadata, deliveries = 1, stalls = false } = {}) {
     const index = this.versions.length;
     const [key, versionId] = [`specs/${stack}.yaml`, `v${index}`];
     const modified = new Date(Math.floor(this.scheduler.now / 1000) * 1000).toISOString();
@@ -209,7 +214,9 @@ export class World {
       text: typeof spec === "string" ? spec : specText(spec),
     });
     for (let sent = 0; sent < deliveries; sent++) this.deliver({ key, versionId });
-    return executionName(requestForUpload({ key, versionId }));
+    const id = executionName(requestForUpload({ key, versionId }));
+    if (stalls) this.#stalling.add(id);
+    return id;
   }
 
   deliver({ key, versionId }) {
@@ -260,6 +267,7 @@ export class World {
 
   /** Lets everything finish, with the sweep's schedule, and checks what must hold then. */
   async rest(choose) {
+    this.#stalling.clear();
     this.scheduler.paused.clear();
     const isOpen = () => [...this.objects.keys()].some((key) => key.startsWith(stateKeys.openDeployments));
     await this.run(undefined, choose);
