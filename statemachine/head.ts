@@ -18,6 +18,7 @@ export interface Decision<Next> {
 }
 
 const MOST_HELD_BACK = 100;
+const MOST_CLOSED = 20;
 
 export function holdsLease(head: StackHead, { deploymentId }: Pick<Base, "deploymentId">): boolean {
   return head.lease?.deploymentId === deploymentId;
@@ -76,7 +77,7 @@ function withoutLease(head: StackHead): StackHead {
 }
 
 /** For a lease that its holder cannot give back. That holder ends as FAILED, which leaves the stack to a person. */
-export function dropLease(head: StackHead): StackHead {
+function dropLease(head: StackHead): StackHead {
   return { ...withoutLease(head), unwatched: head.newest?.waiting ? head.unwatched : undefined };
 }
 
@@ -227,8 +228,10 @@ export function afterEnding(head: StackHead, deployment: At<"Publish">, now: Dat
   }
   next = withRetry(leaveQueue(next, deployment), deployment);
   if (isHolder) next = withoutLease(intent ? afterWork(next, deployment, intent, now) : next);
+  const bySweep = phase.hadBegun !== undefined;
+  if (bySweep) next = { ...next, closed: union(head.closed ?? [], [deploymentId]).slice(-MOST_CLOSED) };
   // A refusal that came while a deployment ran is news, until that deployment has its own result.
-  const hadBegun = intent !== undefined || deployment.phase.hadBegun;
+  const hadBegun = intent !== undefined || phase.hadBegun;
   const isNews = hadBegun ? isHolder : !NO_NEWS.includes(outcome.code);
   return isNews ? { ...next, latest: deploymentId } : next;
 }

@@ -16,16 +16,7 @@ import {
   secondsSince,
 } from "./deployment.ts";
 import { lostLease, repay } from "./failure.ts";
-import {
-  begin,
-  type Decision,
-  destroyBegun,
-  dropLease,
-  engineMayRun,
-  holdsLease,
-  owedRollback,
-  takeLease,
-} from "./head.ts";
+import { begin, type Decision, destroyBegun, engineMayRun, holdsLease, owedRollback, takeLease } from "./head.ts";
 import { MAX_LEASE_WAIT_SECONDS, patientDelay } from "./pace.ts";
 
 /**
@@ -73,6 +64,8 @@ export function requestLease(
   { holderRuns, queuedRuns }: Rivals,
   now: Date,
 ): Decision<After<"Acquire lease"> | undefined> {
+  // Its execution was stopped while this invocation ran, so nobody would give the lease back.
+  if (head.closed?.includes(deployment.deploymentId)) return { next: lostLease(deployment) };
   const ended = overtaken(deployment, head);
   if (ended) return ended;
   const { proposal } = deployment.phase;
@@ -95,8 +88,6 @@ export function requestLease(
 
 /** What is read while holding the lease. */
 export interface Surroundings {
-  /** The sweep has closed this deployment: its execution was stopped while this invocation ran. */
-  closed: boolean;
   /** The validated version is still in the spec bucket, or none is needed. */
   versionExists: boolean;
   isImported: boolean;
@@ -146,7 +137,6 @@ function firstStep(
 /** For the holder of the lease: decides the deployment's intent, or why it cannot begin yet. */
 export function beginDeployment(deployment: Queued, head: StackHead, around: Surroundings, now: Date): Step {
   if (!holdsLease(head, deployment)) return { next: lostLease(deployment) };
-  if (around.closed) return { head: dropLease(head), next: lostLease(deployment) };
   const ended = overtaken(deployment, head);
   if (ended) return ended;
 

@@ -1,7 +1,6 @@
 import { difference } from "es-toolkit";
 import { usesLastGood } from "../../shared/contract/request.ts";
 import { accountOf, targetOf } from "../../shared/settings.ts";
-import { readRecord } from "../../shared/store/history.ts";
 import { subscribe, subscribersOf, topics } from "../../shared/store/subscriptions.ts";
 import type { After, At } from "../../statemachine/deployment.ts";
 import { holdsLease } from "../../statemachine/head.ts";
@@ -36,19 +35,17 @@ function takeLease(deployment: Queued, services: Services): Promise<After<"Acqui
 
 async function lookAround(deployment: Queued, services: Services): Promise<Surroundings> {
   const { store, specFiles } = services;
-  const { stack, deploymentId, request, phase } = deployment;
+  const { stack, request, phase } = deployment;
   const valid = phase.proposal.type === "valid" ? phase.proposal : undefined;
   const file = usesLastGood(request) ? undefined : valid?.candidate.spec;
-  const [record, version, importers, stillBlocked] = await Promise.all([
-    readRecord(store, stack, deploymentId),
+  const [version, importers, stillBlocked] = await Promise.all([
     file && specFiles.newestOf(file.key, [file.versionId]),
     subscribersOf(store, topics.import(stack)),
     valid?.blockedBy !== undefined && headOf(store, valid.blockedBy).then((head) => isBeingDeployed(services, head)),
   ]);
-  const closed = record !== undefined && record.status !== "STARTED";
   const target = targetOf(services.settings, stack);
   const where = target ? `account ${accountOf(target).accountId}, region ${target.region}` : "its target";
-  return { where, closed, versionExists: version === file?.versionId, isImported: importers.length > 0, stillBlocked };
+  return { where, versionExists: version === file?.versionId, isImported: importers.length > 0, stillBlocked };
 }
 
 export const leaseTasks: Tasks<TaskOf<"lease">> = {

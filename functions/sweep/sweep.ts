@@ -1,13 +1,10 @@
 import pMap from "p-map";
-import { isStackName } from "../../shared/contract/stack-name.ts";
 import { readRecord } from "../../shared/store/history.ts";
 import { stateKeys } from "../../shared/store/keys.ts";
 import { newDeployment, secondsSince } from "../../statemachine/deployment.ts";
 import { afterLostExecution } from "../../statemachine/ending.ts";
-import { dropLease, holdsLease } from "../../statemachine/head.ts";
 import { conclude } from "../common/conclude.ts";
 import { fateOf, openDeployment, startExecution } from "../common/executions.ts";
-import { decide } from "../common/heads.ts";
 import type { Services } from "../common/services.ts";
 
 /** A change of an execution's status has its name. A tick of the schedule has none. */
@@ -35,13 +32,6 @@ async function closeIfEnded(key: string, services: Services): Promise<void> {
   }
   const deployment = newDeployment(request, { deploymentId, executionArn, redrives }, new Date(openedAt));
   const closed = await conclude(services, afterLostExecution(deployment, fate, record !== undefined));
-  // A stopped execution's last invocation runs on, and may have taken the lease since the head was read.
-  if (isStackName(request.stack)) {
-    await decide(store, request.stack, (head) => ({
-      head: holdsLease(head, open) ? dropLease(head) : head,
-      next: null,
-    }));
-  }
   services.logger.info(`Closed ${deploymentId} as ${closed.status}.`);
 }
 

@@ -90,6 +90,17 @@ describe("a stopped execution", () => {
     expect(world.target.running("a")).toEqual({ web: "ok2" });
   });
 
+  test("leaves no lease if its last invocation asks for one after the sweep, and then dies", async () => {
+    const world = await running({});
+    const id = await pausedAt(world, "a", { web: "ok2" }, "Acquire lease");
+    world.executions.get(id).stop();
+    await world.run(() => world.final(id) && world.scheduler.processes.size === 1);
+    world.scheduler.paused.clear();
+    await world.run(() => world.heads.get("a").lease || world.scheduler.processes.size === 0);
+    for (const process of world.scheduler.processes) world.scheduler.kill(process);
+    expect(world.heads.get("a").lease).toBeUndefined();
+  });
+
   test("leaves no lease and one true result, at whichever call it is stopped and whoever is first afterwards", async () => {
     const statuses = new Set();
     for (const isLate of [false, true]) {
