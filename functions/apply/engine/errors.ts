@@ -7,6 +7,7 @@ import { logicalNameOf } from "../../../shared/store/checkpoint.ts";
 import { sentence, shorten } from "../../../shared/text.ts";
 import { notAllowed } from "../../../statemachine/guard.ts";
 import type { Result } from "../protocol.ts";
+import { unwrapped, withoutRepeats } from "./wording.ts";
 
 /** The one place that decides what an error of the engine means. */
 
@@ -40,25 +41,35 @@ export function engineErrorOf({ diagnosticEvent: event }: EngineEvent): EngineEr
 }
 
 function describe({ urn, message }: EngineError): string {
-  const cause = message.replace(/^(error: )?(\d+ errors? occurred: \* )?(\S+\.go:\d+: )?(\S+ resource '[^']*': )?/, "");
+  const cause = unwrapped(message);
   return urn && !urn.includes("pulumi:pulumi:Stack::") ? `${logicalNameOf(urn)}: ${cause}` : cause;
+}
+
+/** The engine reports a resource's error once more for the stack, and a provider often says it twice. */
+function describeAll(errors: readonly EngineError[]): string {
+  const byUrn = Map.groupBy(errors, ({ urn }) => urn);
+  const distinct = [...byUrn].flatMap(([urn, own]) =>
+    withoutRepeats(own.map(({ message }) => unwrapped(message))).map((message) => describe({ urn, message })),
+  );
+  return withoutRepeats(distinct).slice(0, 3).join("; ");
 }
 
 /** For an error of Landfall's own code, or of a command that has no events to explain it. */
 export function resultOfError(error: unknown): Result {
-  if (error instanceof LandfallError) return { outcome: "failed", code: error.code, reason: error.message };
-  if (error instanceof NotYet) return { outcome: "waiting", why: error.message.replace("Not an error: ", "") };
+  if (error instanceof LandfallError) return { outcome: "failed", code: error.code, reason: unwrapped(error.message) };
+  if (error instanceof NotYet)
+    return { outcome: "waiting", why: unwrapped(error.message).replace("Not an error: ", "") };
   if (error instanceof Error && error.name === "AbortError") {
     return { outcome: "interrupted", why: "The engine was asked to stop." };
   }
   if (error instanceof CommandError) {
     const said = error.message.match(/^.*(error: |was killed with ).*$/gm)?.at(-1) ?? error.message;
-    return { outcome: "interrupted", why: sentence(`The engine stopped: ${shorten(said, 400)}`) };
+    return { outcome: "interrupted", why: sentence(`The engine stopped: ${shorten(unwrapped(said), 400)}`) };
   }
   if (isTransient(error)) return { outcome: "interrupted", why: sentence(`AWS did not answer: ${messageOf(error)}`) };
   console.error(error);
   const fromAws = error instanceof Error && "$metadata" in error;
-  return { outcome: "failed", code: fromAws ? "ApplyFailed" : "InternalError", reason: messageOf(error) };
+  return { outcome: "failed", code: fromAws ? "ApplyFailed" : "InternalError", reason: unwrapped(messageOf(error)) };
 }
 
 /** For an operation of the engine that failed. `resourceOf` gives the spec's name for a URN. */
@@ -83,7 +94,7 @@ export function resultOfEngineErrors(
   return {
     outcome: "failed",
     code: "ApplyFailed",
-    reason: [...new Set(errors.map(describe))].slice(0, 3).join("; "),
+    reason: describeAll(errors),
     stale: errors.every(({ message }) => STALE.test(message)),
   };
 }
