@@ -35,8 +35,12 @@ function counted<Deployment extends Working>(deployment: Deployment, slice: Slic
     for (const change of slice.changes) changes[change]++;
     // The state does not show an update that only put back a change made by hand.
     if (recount) Object.assign(changes, recount, { update: Math.max(recount.update, changes.update) });
-    const changed = changes.create + changes.update + changes.replace;
-    if (result.outcome === "applied") changes.same = Math.max(0, result.resources - changed);
+    if (result.outcome === "applied") {
+      // A resource that was adopted after a kill is often updated next, and still counts only as made.
+      const older = Math.max(0, result.resources - changes.create - changes.replace);
+      changes.update = Math.min(changes.update, older);
+      changes.same = older - changes.update;
+    }
   }
   return {
     ...deployment,
