@@ -58,6 +58,22 @@ export function ownershipTags({ install, stack }: Owner, resource: string): Reco
   return { "landfall:install": install, "landfall:stack": stack, "landfall:resource": value };
 }
 
+/**
+ * Whose a live resource is, unless it is this stack's. One whose ownership tags are gone is a stranger's only if it
+ * `needsProof`: someone may have deleted ours and made another under the same name.
+ */
+export function otherOwner(
+  tags: Record<string, string> | undefined,
+  owner: Owner,
+  needsProof: boolean,
+): string | undefined {
+  if (tags === undefined) return undefined;
+  const { "landfall:install": install = owner.install, "landfall:stack": stack } = tags;
+  if (install !== owner.install) return `the stack ${stack} of another Landfall install`;
+  if (stack === undefined) return needsProof ? "someone else, as it lacks this stack's tags" : undefined;
+  return stack === owner.stack ? undefined : `the stack ${stack}`;
+}
+
 /** Whether a live resource is the one that this stack makes under this logical name. */
 export function isOwned(tags: Record<string, string> | undefined, owner: Owner, resource: string): boolean {
   if (tags === undefined) return true;

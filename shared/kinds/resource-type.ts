@@ -1,4 +1,5 @@
 import type { Aws } from "../aws/clients.ts";
+import type { Code } from "../contract/codes.ts";
 
 export type Inputs = Record<string, unknown>;
 
@@ -11,6 +12,42 @@ export interface Found {
   busy?: boolean;
   /** AWS is still deleting it. */
   deleting?: boolean;
+}
+
+/** A live resource, as a cheap read shows it. */
+export interface Sighting {
+  /** Left out for a type without tags. */
+  tags?: Record<string, string>;
+  /** What a person could change and a spec could set, under AWS's names. Nothing here may change by itself. */
+  settings: Inputs;
+}
+
+/** Reads many resources of one type in few calls. One that is missing, or is being deleted, has no sighting. */
+export type Look = (addresses: string[], aws: Aws) => Promise<ReadonlyMap<string | undefined, Sighting | undefined>>;
+
+/** What Pulumi's state holds of a resource. */
+export interface Recorded {
+  inputs?: Inputs;
+  outputs?: Inputs;
+  /** It is a child of a component, so a plugin chose its inputs. */
+  isChild?: boolean;
+}
+
+export interface Part extends Recorded {
+  type: string;
+  id?: string;
+}
+
+/** A resource of the state, with what a deployment is about to do to it. */
+export interface Fated extends Part {
+  id: string;
+  /** `replaced` and `deleted` take it away only once the new version is healthy. */
+  fate: "stays" | "replaced" | "deletedFirst" | "deleted";
+}
+
+export interface Refusal {
+  code: Code;
+  reason: string;
 }
 
 export interface Naming {
@@ -34,6 +71,8 @@ export interface ResourceType {
   /** How the `tags` input is shaped: a map, or Auto Scaling's list. Left out for a type without tags. */
   tags?: "map" | "list";
   naming?: Naming;
+  /** The input that says where the name must be unique, such as a service's cluster. Left out, in the whole region. */
+  uniqueWithin?: string;
   /**
    * Looks for the live resource that a create with these inputs makes. It is used to adopt after an interruption, to
    * wait for AWS, and, for a named type, to refuse a name that is taken; there only the name and the `replacedBy`
@@ -45,6 +84,16 @@ export interface ResourceType {
     | ((inputs: Inputs, aws: Aws, known: ReadonlySet<string>) => Promise<Found | undefined>)
     | "repeat"
     | "impossible";
+  /** Sees whether resources of the state still exist, whose they are, and whether someone has changed them. */
+  look: Look | "impossible";
+  /** What `look` needs, where the provider's id is not enough. It is stored. */
+  addressOf?(recorded: Recorded): string | undefined;
+  /** The settings of a sighting that are not the spec's to decide. `beside` has all parts of the same resource. */
+  leftToOthers?(recorded: Recorded, beside: readonly Part[]): string[];
+  /** Why AWS would not let this one be replaced or deleted, and the way out. `stack` is all that the stack has. */
+  obstacle?(doomed: Fated, stack: readonly Fated[]): Refusal | undefined;
+  /** Whether it takes traffic among these resources. A deployment can end that without touching it. */
+  serves?(part: Part, stack: readonly Part[]): boolean;
 }
 
 /** By Pulumi type token, such as `aws:ecs/service:Service`. */

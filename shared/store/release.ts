@@ -43,6 +43,10 @@ const inventoryItem = z.object({
   created: z.string().optional(),
   /** For a revision that outlives its replacement: enough to return to it. */
   state: z.object({ inputs: z.record(z.string(), z.unknown()), outputs: z.record(z.string(), z.unknown()) }).optional(),
+  /** How to look at it, where the id is not enough. Early documents have neither this nor `seen`. */
+  address: z.string().optional(),
+  /** A digest of each live setting, as the apply left it. */
+  seen: z.record(z.string(), z.string()).optional(),
 });
 
 /** What applying a release gave. */
@@ -51,6 +55,8 @@ export const applied = z.object({
   checks: z.array(storedCheck),
   outputs: z.record(z.string(), z.unknown()),
   inventory: z.array(inventoryItem),
+  /** For each resource, a digest of the fields that could name or replace something. */
+  shapes: z.record(z.string(), z.string()).optional(),
 });
 
 export type Release = z.infer<typeof release>;

@@ -1,9 +1,10 @@
 import { DescribeLaunchTemplatesCommand, EC2Client } from "@aws-sdk/client-ec2";
-import { GetInstanceProfileCommand, IAMClient } from "@aws-sdk/client-iam";
 import type { Aws } from "../../aws/clients.ts";
 import { unlessMissing } from "../../aws/errors.ts";
 import { tagMap } from "../common/tags.ts";
-import type { Found, Inputs, ResourceTypes } from "../resource-type.ts";
+import type { Found, Inputs, Recorded, ResourceTypes } from "../resource-type.ts";
+import { ECS_MANAGED_TAG } from "./group-tags.ts";
+import { describeProfile, lookAtGroups, lookAtProfiles, lookAtTemplates } from "./live.ts";
 import { describeGroups } from "./observe.ts";
 
 export const GROUP = "aws:autoscaling/group:Group";
@@ -26,23 +27,36 @@ async function findTemplate(inputs: Inputs, aws: Aws): Promise<Found | undefined
 
 async function findProfile(inputs: Inputs, aws: Aws): Promise<Found | undefined> {
   const name = String(inputs.name);
-  const call = aws.client(IAMClient).send(new GetInstanceProfileCommand({ InstanceProfileName: name }));
-  const profile = (await unlessMissing(call, "NoSuchEntityException"))?.InstanceProfile;
+  const profile = await describeProfile(name, aws);
   return profile && { id: name, tags: tagMap(profile.Tags) };
 }
 
+/** ECS scales a cluster's capacity, and Kubernetes an EKS node group. A spec with no size leaves it to its policies. */
+function scaledByOthers({ inputs = {}, isChild }: Recorded): string[] {
+  const isCapacity = Array.isArray(inputs.tags) && inputs.tags.some(({ key }) => key === ECS_MANAGED_TAG);
+  return isChild || isCapacity || inputs.desiredCapacity === undefined ? ["DesiredCapacity"] : [];
+}
+
 export const GROUP_TYPES: ResourceTypes = {
-  [GROUP]: { tags: "list", naming: { field: "name", limit: 255, replacedBy: [] }, find: findGroup },
+  [GROUP]: {
+    tags: "list",
+    naming: { field: "name", limit: 255, replacedBy: [] },
+    find: findGroup,
+    look: lookAtGroups,
+    leftToOthers: scaledByOthers,
+  },
   [LAUNCH_TEMPLATE]: {
     routine: true,
     tags: "map",
     naming: { field: "name", limit: 125, replacedBy: [] },
     find: findTemplate,
+    look: lookAtTemplates,
   },
   "aws:iam/instanceProfile:InstanceProfile": {
     routine: true,
     tags: "map",
     naming: { field: "name", limit: 128, replacedBy: [] },
     find: findProfile,
+    look: lookAtProfiles,
   },
 };

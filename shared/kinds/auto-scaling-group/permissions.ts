@@ -1,4 +1,4 @@
-import { ROLE_ACTIONS } from "../common/role-look-ups.ts";
+import { ROLE_ACTIONS, ROLE_READS } from "../common/role-look-ups.ts";
 import type { KindPermissions } from "../permissions.ts";
 import { securityGroupPermissions } from "../security-group/permissions.ts";
 
@@ -37,14 +37,12 @@ export const groupPermissions: KindPermissions = {
     "ec2:DeleteLaunchTemplate",
     "ec2:DescribeInstanceTypes",
     "ec2:DescribeLaunchTemplateVersions",
-    "ec2:DescribeLaunchTemplates",
     // Auto Scaling accepts a launch template only from someone who could launch it.
     "ec2:RunInstances",
     "iam:AddRoleToInstanceProfile",
     "iam:CreateInstanceProfile",
     "iam:CreateServiceLinkedRole",
     "iam:DeleteInstanceProfile",
-    "iam:GetInstanceProfile",
     "iam:PassRole",
     "iam:RemoveRoleFromInstanceProfile",
     "iam:TagInstanceProfile",
@@ -58,6 +56,10 @@ export const groupPermissions: KindPermissions = {
     "vpc-lattice:RegisterTargets",
   ],
   read: [
+    ...securityGroupPermissions.read,
+    ...ROLE_READS,
+    "ec2:DescribeLaunchTemplates",
+    "iam:GetInstanceProfile",
     "autoscaling:DescribeAutoScalingGroups",
     "autoscaling:DescribeInstanceRefreshes",
     "autoscaling:DescribeScalingActivities",

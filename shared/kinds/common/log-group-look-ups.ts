@@ -2,34 +2,50 @@ import {
   CloudWatchLogsClient,
   DescribeLogGroupsCommand,
   ListTagsForResourceCommand,
+  type LogGroup,
 } from "@aws-sdk/client-cloudwatch-logs";
 import type { Aws } from "../../aws/clients.ts";
-import type { Found, Inputs, ResourceTypes } from "../resource-type.ts";
+import type { Found, Inputs, ResourceTypes, Sighting } from "../resource-type.ts";
+import { oneByOne, sighting } from "./looks.ts";
 
 export const LOG_GROUP = "aws:cloudwatch/logGroup:LogGroup";
 
-async function findLogGroup({ name }: Inputs, aws: Aws): Promise<Found | undefined> {
-  const logs = aws.client(CloudWatchLogsClient);
+export async function describeLogGroup(name: string, aws: Aws): Promise<LogGroup | undefined> {
   // Groups come sorted by name, so an exact match is on the first page.
-  const { logGroups } = await logs.send(new DescribeLogGroupsCommand({ logGroupNamePrefix: String(name) }));
-  const arn = logGroups?.find((group) => group.logGroupName === name)?.arn;
-  if (!arn) return undefined;
-  const { tags = {} } = await logs.send(new ListTagsForResourceCommand({ resourceArn: arn.replace(/:\*$/, "") }));
-  return { id: String(name), tags };
+  const command = new DescribeLogGroupsCommand({ logGroupNamePrefix: name });
+  return (await aws.client(CloudWatchLogsClient).send(command)).logGroups?.find((group) => group.logGroupName === name);
+}
+
+async function sightingOf(name: string, aws: Aws): Promise<Sighting | undefined> {
+  const live = await describeLogGroup(name, aws);
+  if (!live?.arn) return undefined;
+  const command = new ListTagsForResourceCommand({ resourceArn: live.arn.replace(/:\*$/, "") });
+  const { tags = {} } = await aws.client(CloudWatchLogsClient).send(command);
+  return sighting(live, ["retentionInDays", "kmsKeyId"], tags);
+}
+
+async function findLogGroup({ name }: Inputs, aws: Aws): Promise<Found | undefined> {
+  const seen = await sightingOf(String(name), aws);
+  return seen && { id: String(name), tags: seen.tags };
 }
 
 export const LOG_GROUP_TYPES: ResourceTypes = {
-  [LOG_GROUP]: { tags: "map", naming: { field: "name", limit: 512, replacedBy: [] }, find: findLogGroup },
+  [LOG_GROUP]: {
+    tags: "map",
+    naming: { field: "name", limit: 512, replacedBy: [] },
+    find: findLogGroup,
+    look: oneByOne(sightingOf),
+  },
 };
+
+export const LOG_GROUP_READS = ["logs:DescribeLogGroups", "logs:ListTagsForResource"] as const;
 
 export const LOG_GROUP_ACTIONS = [
   "logs:AssociateKmsKey",
   "logs:CreateLogGroup",
   "logs:DeleteLogGroup",
   "logs:DeleteRetentionPolicy",
-  "logs:DescribeLogGroups",
   "logs:DisassociateKmsKey",
-  "logs:ListTagsForResource",
   "logs:PutRetentionPolicy",
   "logs:TagResource",
   "logs:UntagResource",

@@ -4,8 +4,9 @@ import type { Found, Inputs, ResourceTypes } from "../resource-type.ts";
 import { CLUSTER } from "./capacity.ts";
 import { describeCluster } from "./describe.ts";
 import { ecsTagMap } from "./fields.ts";
+import { lookAtClusterCapacity, lookAtClusters, lookAtProviders } from "./live.ts";
 
-export const CAPACITY_PROVIDER = "aws:ecs/capacityProvider:CapacityProvider";
+const CAPACITY_PROVIDER = "aws:ecs/capacityProvider:CapacityProvider";
 export const CLUSTER_CAPACITY = "aws:ecs/clusterCapacityProviders:ClusterCapacityProviders";
 
 async function findCluster({ name }: Inputs, aws: Aws): Promise<Found | undefined> {
@@ -31,13 +32,19 @@ async function findClusterCapacity({ clusterName }: Inputs, aws: Aws): Promise<F
 }
 
 export const ECS_CLUSTER_TYPES: ResourceTypes = {
-  [CLUSTER]: { tags: "map", naming: { field: "name", limit: 255, replacedBy: [] }, find: findCluster },
+  [CLUSTER]: {
+    tags: "map",
+    naming: { field: "name", limit: 255, replacedBy: [] },
+    find: findCluster,
+    look: lookAtClusters,
+  },
   [CAPACITY_PROVIDER]: {
     routine: true,
     tags: "map",
     // ECS refuses a provider whose name begins with "aws", "ecs" or "fargate", as a stack's name may.
     naming: { field: "name", limit: 255, prefix: "cp-", replacedBy: ["autoScalingGroupProvider.autoScalingGroupArn"] },
     find: findProvider,
+    look: lookAtProviders,
   },
-  [CLUSTER_CAPACITY]: { routine: true, find: findClusterCapacity },
+  [CLUSTER_CAPACITY]: { routine: true, find: findClusterCapacity, look: lookAtClusterCapacity },
 };

@@ -9,8 +9,6 @@ export const ecsClusterPermissions: KindPermissions = {
     "ecs:CreateCluster",
     "ecs:DeleteCapacityProvider",
     "ecs:DeleteCluster",
-    "ecs:DescribeCapacityProviders",
-    "ecs:DescribeClusters",
     "ecs:DescribeServices",
     "ecs:ListServices",
     "ecs:PutClusterCapacityProviders",
@@ -20,5 +18,5 @@ export const ecsClusterPermissions: KindPermissions = {
     "autoscaling:CreateOrUpdateTags",
     "iam:CreateServiceLinkedRole",
   ],
-  read: [],
+  read: ["ecs:DescribeCapacityProviders", "ecs:DescribeClusters"],
 };

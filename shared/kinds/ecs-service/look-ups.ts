@@ -8,6 +8,7 @@ import type { Aws } from "../../aws/clients.ts";
 import { describeService } from "../ecs-cluster/describe.ts";
 import { ecsTagMap, nameIn } from "../ecs-cluster/fields.ts";
 import type { Found, Inputs, ResourceTypes } from "../resource-type.ts";
+import { lookAtScalingPolicies, lookAtScalingTargets, lookAtServices } from "./live.ts";
 
 export const SERVICE = "aws:ecs/service:Service";
 export const SCALING_TARGET = "aws:appautoscaling/target:Target";
@@ -39,13 +40,25 @@ async function findPolicy({ resourceId, name }: Inputs, aws: Aws): Promise<Found
 export const ECS_SERVICE_TYPES: ResourceTypes = {
   [SERVICE]: {
     tags: "map",
-    naming: { field: "name", limit: 255, replacedBy: ["cluster", "iamRole", "launchType", "schedulingStrategy"] },
+    naming: {
+      field: "name",
+      limit: 255,
+      replacedBy: ["cluster", "iamRole", "launchType", "schedulingStrategy"],
+    },
+    uniqueWithin: "cluster",
     find: findService,
+    look: lookAtServices,
+    leftToOthers: ({ inputs }, beside) =>
+      inputs?.schedulingStrategy === "DAEMON" || beside.some(({ type }) => type === SCALING_TARGET)
+        ? ["desiredCount"]
+        : [],
   },
-  [SCALING_TARGET]: { routine: true, tags: "map", find: findTarget },
+  [SCALING_TARGET]: { routine: true, tags: "map", find: findTarget, look: lookAtScalingTargets },
   "aws:appautoscaling/policy:Policy": {
     routine: true,
     naming: { field: "name", limit: 255, replacedBy: ["resourceId"] },
+    uniqueWithin: "resourceId",
     find: findPolicy,
+    look: lookAtScalingPolicies,
   },
 };

@@ -1,6 +1,7 @@
 import { LOG_GROUP_TYPES } from "../common/log-group-look-ups.ts";
 import { ROLE_TYPES } from "../common/role-look-ups.ts";
 import type { ResourceTypes } from "../resource-type.ts";
+import { lookAtRevisions } from "./live.ts";
 
 export const ECS_TASK_DEFINITION_TYPES: ResourceTypes = {
   ...ROLE_TYPES,
@@ -11,5 +12,8 @@ export const ECS_TASK_DEFINITION_TYPES: ResourceTypes = {
     tags: "map",
     naming: { field: "family", limit: 255, replacedBy: [] },
     find: "repeat",
+    look: lookAtRevisions,
+    // Its id is only the family.
+    addressOf: ({ outputs }) => outputs?.arn as string | undefined,
   },
 };

@@ -6,6 +6,17 @@ import { unlessMissing } from "../../aws/errors.ts";
 import { tagMap } from "../common/tags.ts";
 import type { Found, Inputs, ResourceTypes } from "../resource-type.ts";
 import { describeAddon, describeCluster, describeNodegroup, describeProfile, MISSING } from "./describe.ts";
+import {
+  lookAtAccessEntries,
+  lookAtAccessPolicies,
+  lookAtAddons,
+  lookAtClusters,
+  lookAtFargateProfiles,
+  lookAtKeyPairs,
+  lookAtNodeGroups,
+  lookAtOidcProviders,
+  lookAtPlacementGroups,
+} from "./live.ts";
 import { type Updatable, updatesOf } from "./updates.ts";
 
 export const CLUSTER = "aws:eks/cluster:Cluster";
@@ -108,6 +119,7 @@ export const EKS_TYPES: ResourceTypes = {
       replacedBy: ["roleArn", "kubernetesNetworkConfig.ipFamily", "kubernetesNetworkConfig.serviceIpv4Cidr"],
     },
     find: findCluster,
+    look: lookAtClusters,
   },
   [NODE_GROUP]: {
     tags: "map",
@@ -127,7 +139,9 @@ export const EKS_TYPES: ResourceTypes = {
         "subnetIds",
       ],
     },
+    uniqueWithin: "clusterName",
     find: findNodeGroup,
+    look: lookAtNodeGroups,
   },
   [FARGATE_PROFILE]: {
     tags: "map",
@@ -138,16 +152,29 @@ export const EKS_TYPES: ResourceTypes = {
       prefix: "fp-",
       replacedBy: ["clusterName", "podExecutionRoleArn", "selectors", "subnetIds"],
     },
+    uniqueWithin: "clusterName",
     find: findProfile,
+    look: lookAtFargateProfiles,
   },
-  [ADDON]: { tags: "map", find: findAddon },
-  "aws:eks/accessEntry:AccessEntry": { routine: true, deleteFirst: true, tags: "map", find: findAccessEntry },
+  [ADDON]: { tags: "map", find: findAddon, look: lookAtAddons },
+  "aws:eks/accessEntry:AccessEntry": {
+    routine: true,
+    deleteFirst: true,
+    tags: "map",
+    find: findAccessEntry,
+    look: lookAtAccessEntries,
+  },
   "aws:eks/accessPolicyAssociation:AccessPolicyAssociation": {
     routine: true,
     deleteFirst: true,
     find: findAccessPolicy,
+    look: lookAtAccessPolicies,
   },
-  "aws:iam/openIdConnectProvider:OpenIdConnectProvider": { tags: "map", find: findOidcProvider },
+  "aws:iam/openIdConnectProvider:OpenIdConnectProvider": {
+    tags: "map",
+    find: findOidcProvider,
+    look: lookAtOidcProviders,
+  },
   "aws:ec2/keyPair:KeyPair": {
     routine: true,
     // A public key cannot be read back, so an adopted pair is made again under the same name.
@@ -155,14 +182,16 @@ export const EKS_TYPES: ResourceTypes = {
     tags: "map",
     naming: { field: "keyName", limit: 255, replacedBy: ["publicKey"] },
     find: findKeyPair,
+    look: lookAtKeyPairs,
   },
   "aws:ec2/placementGroup:PlacementGroup": {
     routine: true,
     tags: "map",
     naming: { field: "name", limit: 255, replacedBy: ["strategy"] },
     find: findPlacementGroup,
+    look: lookAtPlacementGroups,
   },
-  // The plugin writes these two with a forced server-side apply.
-  "kubernetes:core/v1:ConfigMap": { find: "repeat" },
-  "kubernetes:apps/v1:DaemonSetPatch": { routine: true, retained: true, find: "repeat" },
+  // The plugin writes these two with a forced server-side apply. Only the cluster's own API could show them.
+  "kubernetes:core/v1:ConfigMap": { find: "repeat", look: "impossible" },
+  "kubernetes:apps/v1:DaemonSetPatch": { routine: true, retained: true, find: "repeat", look: "impossible" },
 };

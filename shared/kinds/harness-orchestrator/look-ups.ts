@@ -8,7 +8,9 @@ export const HARNESS_TYPES: ResourceTypes = {
   [ORCHESTRATOR]: {
     naming: { field: "name", limit: 40, replacedBy: ["clusterEndpoint", "k8sConnectorId", "region"] },
     find: "impossible",
+    // Reading it takes the API key, which only the engine is given.
+    look: "impossible",
   },
   // Creating it stores the whole document. Deleting it sends no request.
-  [ORCHESTRATOR_CONFIG]: { routine: true, retained: true, find: "repeat" },
+  [ORCHESTRATOR_CONFIG]: { routine: true, retained: true, find: "repeat", look: "impossible" },
 };

@@ -8,7 +8,7 @@ import type { Aws } from "../../aws/clients.ts";
 import { unlessMissing } from "../../aws/errors.ts";
 import { judgeProvisioning } from "../common/provisioning.ts";
 import type { Clock, KindHealth, Verdict } from "../health.ts";
-import { NO_BALANCER } from "./look-ups.ts";
+import { NO_BALANCER } from "./live.ts";
 
 export interface BalancerCheck {
   arn: string;

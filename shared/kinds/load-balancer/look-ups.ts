@@ -1,21 +1,20 @@
 import {
   DescribeLoadBalancersCommand,
-  DescribeTagsCommand,
   DescribeTargetGroupsCommand,
   ElasticLoadBalancingV2Client,
   paginateDescribeListeners,
 } from "@aws-sdk/client-elastic-load-balancing-v2";
 import type { Aws } from "../../aws/clients.ts";
 import { unlessMissing } from "../../aws/errors.ts";
-import { tagMap } from "../common/tags.ts";
-import type { Found, Inputs, ResourceTypes } from "../resource-type.ts";
+import type { Fated, Found, Inputs, Part, Refusal, ResourceTypes } from "../resource-type.ts";
+import { lookAtBalancers, lookAtListeners, lookAtTargetGroups, NO_BALANCER, NO_TARGET_GROUP, tagsOf } from "./live.ts";
 
 export const LOAD_BALANCER = "aws:lb/loadBalancer:LoadBalancer";
-export const NO_BALANCER = "LoadBalancerNotFoundException";
+const TARGET_GROUP = "aws:lb/targetGroup:TargetGroup";
+const LISTENER = "aws:lb/listener:Listener";
 
 async function withTags(arn: string, aws: Aws): Promise<Found> {
-  const reply = await aws.client(ElasticLoadBalancingV2Client).send(new DescribeTagsCommand({ ResourceArns: [arn] }));
-  return { id: arn, tags: tagMap(reply.TagDescriptions?.[0]?.Tags) };
+  return { id: arn, tags: await tagsOf(arn, aws) };
 }
 
 async function findBalancer({ name }: Inputs, aws: Aws): Promise<Found | undefined> {
@@ -31,7 +30,7 @@ async function findTargetGroup({ name }: Inputs, aws: Aws): Promise<Found | unde
   const call = aws
     .client(ElasticLoadBalancingV2Client)
     .send(new DescribeTargetGroupsCommand({ Names: [String(name)] }));
-  const [group] = (await unlessMissing(call, "TargetGroupNotFoundException"))?.TargetGroups ?? [];
+  const [group] = (await unlessMissing(call, NO_TARGET_GROUP))?.TargetGroups ?? [];
   return group?.TargetGroupArn ? withTags(group.TargetGroupArn, aws) : undefined;
 }
 
@@ -42,7 +41,41 @@ async function findListener({ loadBalancerArn, port }: Inputs, aws: Aws): Promis
   const listener = pages
     .flatMap((page) => page.Listeners ?? [])
     .find(({ Port }) => port === undefined || Port === port);
-  return listener && { id: listener.ListenerArn ?? "" };
+  return listener?.ListenerArn ? withTags(listener.ListenerArn, aws) : undefined;
+}
+
+function forwardsTo(listener: Part, group: Part): boolean {
+  return listener.type === LISTENER && JSON.stringify(listener.inputs).includes(JSON.stringify(group.id));
+}
+
+function takesTraffic(group: Part, stack: readonly Part[]): boolean {
+  return stack.some((listener) => forwardsTo(listener, group));
+}
+
+/** A target group without a listener may be the other half of a blue/green pair, between which a rollout moves traffic. */
+function shiftedByRollouts(_listener: unknown, beside: readonly Part[]): string[] {
+  return beside.some((part) => part.type === TARGET_GROUP && !takesTraffic(part, beside)) ? ["DefaultActions"] : [];
+}
+
+function obstacleToBalancer(balancer: Fated, stack: readonly Fated[]): Refusal | undefined {
+  if (balancer.outputs?.enableDeletionProtection) {
+    const reason = "it has deletion protection; first upload the old spec with enableDeletionProtection: false";
+    return { code: "DestroyNotAllowed", reason };
+  }
+  const listeners = stack.filter(({ inputs }) => inputs?.loadBalancerArn === balancer.id);
+  const shared = stack.find(
+    (group) => group.type === TARGET_GROUP && group.fate === "stays" && listeners.some((it) => forwardsTo(it, group)),
+  );
+  if (balancer.fate !== "replaced" || !shared) return undefined;
+  const reason = `the target group ${shared.outputs?.name} cannot serve both the old load balancer and the new; give the group another name, or none`;
+  return { code: "NameTaken", reason };
+}
+
+function obstacleToTargetGroup(group: Fated, stack: readonly Fated[]): Refusal | undefined {
+  const isHeld = stack.some((listener) => forwardsTo(listener, group) && listener.fate !== "deletedFirst");
+  if (group.fate !== "deletedFirst" || !isHeld) return undefined;
+  const reason = `the new target group needs the name ${group.outputs?.name}, and the old one cannot be deleted while a listener forwards to it; give it another name, or none`;
+  return { code: "NameTaken", reason };
 }
 
 export const LOAD_BALANCER_TYPES: ResourceTypes = {
@@ -50,8 +83,10 @@ export const LOAD_BALANCER_TYPES: ResourceTypes = {
     tags: "map",
     naming: { field: "name", limit: 32, replacedBy: ["customerOwnedIpv4Pool", "internal", "loadBalancerType"] },
     find: findBalancer,
+    look: lookAtBalancers,
+    obstacle: obstacleToBalancer,
   },
-  "aws:lb/targetGroup:TargetGroup": {
+  [TARGET_GROUP]: {
     tags: "map",
     naming: {
       field: "name",
@@ -59,6 +94,9 @@ export const LOAD_BALANCER_TYPES: ResourceTypes = {
       replacedBy: ["ipAddressType", "port", "protocol", "protocolVersion", "targetControlPort", "targetType", "vpcId"],
     },
     find: findTargetGroup,
+    look: lookAtTargetGroups,
+    obstacle: obstacleToTargetGroup,
+    serves: takesTraffic,
   },
-  "aws:lb/listener:Listener": { tags: "map", find: findListener },
+  [LISTENER]: { tags: "map", find: findListener, look: lookAtListeners, leftToOthers: shiftedByRollouts },
 };

@@ -4,10 +4,13 @@ import {
   paginateDescribeSecurityGroupRules,
   type SecurityGroupRule,
 } from "@aws-sdk/client-ec2";
+import { pick } from "es-toolkit";
 import type { Aws } from "../../aws/clients.ts";
 import { defaultVpc } from "../common/default-vpc.ts";
+import { oneByOne, sighting } from "../common/looks.ts";
 import { tagMap } from "../common/tags.ts";
 import type { Found, Inputs, ResourceType, ResourceTypes } from "../resource-type.ts";
+import { lookAtGroups, lookAtRules } from "./live.ts";
 import { protocolName } from "./protocols.ts";
 
 export const SECURITY_GROUP = "aws:ec2/securityGroup:SecurityGroup";
@@ -54,14 +57,21 @@ async function findRule(
   );
 }
 
+/** AWS gives every new group this rule. It is nobody's, and the group's own update revokes it. */
+function isDefaultEgress({ IsEgress, IpProtocol, Description, CidrIpv4, CidrIpv6 }: SecurityGroupRule): boolean {
+  return Boolean(IsEgress && IpProtocol === "-1" && !Description && (CidrIpv4 ?? CidrIpv6)?.endsWith("/0"));
+}
+
 function ruleType(egress: boolean): ResourceType {
   return {
     routine: true,
     tags: "map",
+    look: lookAtRules,
     async find(inputs: Inputs, aws: Aws): Promise<Found | undefined> {
       const peer = inputs.cidrIpv4 ?? inputs.cidrIpv6 ?? inputs.prefixListId ?? inputs.referencedSecurityGroupId;
       const rule = await findRule(inputs, egress, peer, aws);
-      return rule && { id: rule.SecurityGroupRuleId ?? "" };
+      if (!rule || isDefaultEgress(rule)) return undefined;
+      return { id: rule.SecurityGroupRuleId ?? "", tags: tagMap(rule.Tags) };
     },
   };
 }
@@ -81,13 +91,36 @@ async function findClassicRule(inputs: Inputs, aws: Aws): Promise<Found | undefi
   );
 }
 
+const CLASSIC_INPUTS = [
+  "securityGroupId",
+  "type",
+  "protocol",
+  "fromPort",
+  "toPort",
+  "self",
+  "cidrBlocks",
+  "ipv6CidrBlocks",
+  "prefixListIds",
+  "sourceSecurityGroupId",
+];
+
+const CLASSIC_RULE: ResourceType = {
+  routine: true,
+  find: findClassicRule,
+  look: oneByOne(async (address, aws) => (await findClassicRule(JSON.parse(address), aws)) && sighting({}, [])),
+  // Its id is only a hash.
+  addressOf: ({ inputs }) => inputs && JSON.stringify(pick(inputs, CLASSIC_INPUTS)),
+};
+
 export const SECURITY_GROUP_TYPES: ResourceTypes = {
   [SECURITY_GROUP]: {
     tags: "map",
     naming: { field: "name", limit: 255, replacedBy: ["description", "vpcId"] },
+    uniqueWithin: "vpcId",
     find: findGroup,
+    look: lookAtGroups,
   },
   "aws:vpc/securityGroupIngressRule:SecurityGroupIngressRule": ruleType(false),
   "aws:vpc/securityGroupEgressRule:SecurityGroupEgressRule": ruleType(true),
-  "aws:ec2/securityGroupRule:SecurityGroupRule": { routine: true, find: findClassicRule },
+  "aws:ec2/securityGroupRule:SecurityGroupRule": CLASSIC_RULE,
 };

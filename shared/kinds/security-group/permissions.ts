@@ -18,11 +18,9 @@ export const securityGroupPermissions: KindPermissions = {
     "ec2:CreateTags",
     "ec2:DeleteSecurityGroup",
     "ec2:DeleteTags",
-    "ec2:DescribeSecurityGroupRules",
-    "ec2:DescribeSecurityGroups",
     "ec2:ModifySecurityGroupRules",
     "ec2:RevokeSecurityGroupEgress",
     "ec2:RevokeSecurityGroupIngress",
   ],
-  read: [],
+  read: ["ec2:DescribeSecurityGroupRules", "ec2:DescribeSecurityGroups"],
 };

@@ -168,9 +168,9 @@ test("no grant has a wildcard action, and every action is one that IAM knows", a
 
 test("the read role can change nothing", () => {
   const actions = readStatements().flatMap(({ Action }) => Action);
-  expect(
-    actions.filter((action) => !/:(Describe|List|Get|BatchGet)/.test(action) || action.includes("Secret")),
-  ).toEqual([]);
+  expect(actions.filter((action) => !/:(Describe|List|Get|BatchGet)/.test(action))).toEqual([]);
+  // A description shows that a secret exists, and holds no value.
+  expect(actions.filter((action) => /secret/i.test(action))).toEqual(["secretsmanager:DescribeSecret"]);
 });
 
 test("only apply can assume a deploy role, use the key or touch Pulumi's state", async () => {
