@@ -1,6 +1,6 @@
 import { uniqWith } from "es-toolkit";
 import { digest } from "../shared/digest.ts";
-import { type SettingsInput, type Target, targetOf } from "../shared/settings.ts";
+import { roleMark, type SettingsInput, type Target, targetOf } from "../shared/settings.ts";
 import type { InstallSettings, TargetSettings } from "./settings.ts";
 
 export const FUNCTIONS = ["trigger", "validate", "lease", "apply", "health", "publish", "sweep"] as const;
@@ -104,21 +104,31 @@ export function layoutOf(settings: InstallSettings, partition: string, accountId
   };
 }
 
+/** The most bytes that Lambda gives a function's variables. */
+export const ENVIRONMENT_LIMIT = 4096;
+
+export function environmentSize(settings: string): number {
+  return Buffer.byteLength(JSON.stringify({ LANDFALL_SETTINGS: settings }));
+}
+
 /** The value of LANDFALL_SETTINGS. */
 export function functionSettings(layout: Layout, secretsKeyArn: string): string {
   const { install, region, specBucket, stateBucket, stateMachineArn, failureTopicArn } = layout;
-  return JSON.stringify({
-    install,
-    region,
-    specBucket,
-    stateBucket,
-    eventBus: layout.base,
-    stateMachineArn,
-    secretsKeyArn,
-    failureTopicArn,
-    targets: layout.targets.map(asSetting),
-    settleSeconds: layout.settings.settleSeconds,
-  } satisfies SettingsInput);
+  const withTargets = (targets: Target[]): string =>
+    JSON.stringify({
+      install,
+      region,
+      specBucket,
+      stateBucket,
+      eventBus: layout.base,
+      stateMachineArn,
+      secretsKeyArn,
+      failureTopicArn,
+      targets,
+      settleSeconds: layout.settings.settleSeconds,
+    } satisfies SettingsInput);
+  const whole = withTargets(layout.targets.map((it) => ({ ...asSetting(it), passRoles: it.passRoles.map(roleMark) })));
+  return environmentSize(whole) <= ENVIRONMENT_LIMIT ? whole : withTargets(layout.targets.map(asSetting));
 }
 
 function asSetting({ prefix, region, deployRole, readRole, boundary, rolePath, importsFrom }: TargetLayout): Target {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { digest } from "./digest.ts";
 
 /** Where the stacks under one key prefix are deployed. */
 const target = z.object({
@@ -14,6 +15,8 @@ const target = z.object({
   rolePath: z.string(),
   /** Prefixes of the other targets whose stacks this one may import. */
   importsFrom: z.array(z.string()).default([]),
+  /** The `roleMark` of each existing role that its specs may name. Left out where the settings have no room for them. */
+  passRoles: z.array(z.string()).optional(),
 });
 
 /** What `infra/` tells every function, as JSON in the variable LANDFALL_SETTINGS. */
@@ -43,6 +46,11 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
 
 export function targetOf({ targets }: Pick<Settings, "targets">, stack: string): Target | undefined {
   return targets.filter(({ prefix }) => stack.startsWith(prefix)).sort((a, b) => b.prefix.length - a.prefix.length)[0];
+}
+
+/** Stands for a role's ARN, since Lambda gives all settings 4 KB. It only serves to refuse early; IAM decides. */
+export function roleMark(arn: string): string {
+  return digest(arn, 6);
 }
 
 /** The partition and account that a target's role lives in. */

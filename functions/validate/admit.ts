@@ -49,6 +49,8 @@ export interface Inspector {
     target: Target,
     services: Services,
   ): Promise<{ values: Resolutions["externals"]; problems: Problem[] }>;
+  /** The roles, secrets and log groups that the spec names, and that its tasks and instances could not use. */
+  missing?(spec: Spec, target: Target, services: Services): Promise<Problem[]>;
   assess: Assess;
 }
 
@@ -195,6 +197,9 @@ export async function admit(
     heldBack,
     suspects: isSameSpec && running ? suspectsOf(request.trigger, externals, running.resolutions.externals) : [],
   };
+  // What runs already has what it needs, so an unchanged spec costs no further reads.
+  const isNews = candidate.fingerprint !== head.lastGood?.fingerprint || request.trigger.force;
+  if (!absent && isNews) insist("Unresolved", (await inspector.missing?.(spec, target, services)) ?? []);
   const stored: Release = {
     version: 1,
     spec: version,

@@ -1,4 +1,3 @@
-import { BatchGetImageCommand, ECRClient } from "@aws-sdk/client-ecr";
 import { DescribeTaskDefinitionCommand, ECSClient } from "@aws-sdk/client-ecs";
 import { GetParameterCommand, type Parameter, SSMClient } from "@aws-sdk/client-ssm";
 import { uniqBy } from "es-toolkit";
@@ -6,6 +5,7 @@ import pMap from "p-map";
 import { describeAlarms } from "../../shared/aws/alarms.ts";
 import type { Aws } from "../../shared/aws/clients.ts";
 import { isTransient } from "../../shared/aws/errors.ts";
+import { ecrImage, findImage } from "../../shared/aws/images.ts";
 import { templateVersionNumber } from "../../shared/aws/launch-templates.ts";
 import { messageOf } from "../../shared/errors.ts";
 import type { External, Problem } from "../../shared/spec/kind-schema.ts";
@@ -18,26 +18,7 @@ export interface Reader extends Place {
   in(region: string): Aws;
 }
 
-const ECR_IMAGE =
-  /^(?<accountId>\d{12})\.dkr[.-]ecr(?:-fips)?\.(?<region>[a-z0-9-]+)\.(?:amazonaws\.com(?:\.cn)?|on\.aws)\/(?<repository>[^:@]+)(?::(?<tag>[^:@]+))?(?:@(?<digest>.+))?$/;
 const PARAMETER_ARN = /^arn:[^:]+:ssm:(?<region>[^:]+):(?<accountId>\d*):parameter\/(?<name>.+)$/;
-
-/** All of them, so that ECR gives the manifest as it was pushed and converts nothing. */
-const MANIFEST_TYPES = [
-  "application/vnd.oci.image.index.v1+json",
-  "application/vnd.oci.image.manifest.v1+json",
-  "application/vnd.docker.distribution.manifest.list.v2+json",
-  "application/vnd.docker.distribution.manifest.v2+json",
-  "application/vnd.docker.distribution.manifest.v1+json",
-];
-
-interface EcrImage extends Place {
-  repository: string;
-  tag?: string;
-  digest?: string;
-}
-
-const ecrImage = (id: string): EcrImage | undefined => ECR_IMAGE.exec(id)?.groups as EcrImage | undefined;
 
 function parameterAddress(id: string, { accountId, region }: Place): Place & { name: string } {
   return (PARAMETER_ARN.exec(id)?.groups as (Place & { name: string }) | undefined) ?? { accountId, region, name: id };
@@ -46,18 +27,9 @@ function parameterAddress(id: string, { accountId, region }: Place): Place & { n
 async function pinImage(id: string, reader: Reader): Promise<string> {
   const image = ecrImage(id);
   if (!image) return id;
-  const { accountId, region, repository, tag = "latest", digest } = image;
-  const query = {
-    registryId: accountId,
-    repositoryName: repository,
-    imageIds: [digest ? { imageDigest: digest } : { imageTag: tag }],
-    acceptedMediaTypes: MANIFEST_TYPES,
-  };
-  // Whoever may pull an image may make this call. Other accounts' repositories seldom allow DescribeImages.
-  const { images, failures } = await reader.in(region).client(ECRClient).send(new BatchGetImageCommand(query));
-  const found = images?.[0]?.imageId?.imageDigest;
-  if (!found) throw new Error(failures?.[0]?.failureReason ?? "the repository has no such image");
-  return digest ? id : `${id}@${found}`;
+  const { digest, failure } = await findImage(image, reader.in(image.region));
+  if (!digest) throw new Error(failure ?? "the repository has no such image");
+  return image.digest ? id : `${id}@${digest}`;
 }
 
 async function getParameter(id: string, reader: Reader): Promise<Parameter> {

@@ -4,11 +4,14 @@ import { accountOf } from "../../shared/settings.ts";
 import { assessInTarget } from "../common/target-reader.ts";
 import type { Inspector } from "./admit.ts";
 import { missingAlarms, type Reader, resolveExternals } from "./externals.ts";
+import { missingPrerequisites } from "./prerequisites.ts";
 
 /** With Landfall's kinds, and the target's read role. */
 export const inspector: Inspector = {
   readSpec,
   assess: assessInTarget,
+  missing: (spec, target, { aws }) =>
+    missingPrerequisites(spec, { target, in: (region) => assume(aws, target.readRoleArn, region) }),
   async lookUp(spec, externals, target, { aws }) {
     const reader: Reader = {
       accountId: accountOf(target).accountId,

@@ -7,20 +7,27 @@ import { readAllHeads } from "../../shared/store/history.ts";
 import type { StackHead } from "../../shared/store/stack-head.ts";
 import { Store } from "../../shared/store/store.ts";
 import { InstallError } from "../errors.ts";
-import { functionSettings, type Layout, layoutOf, samePlace, targetFor } from "../layout.ts";
+import {
+  ENVIRONMENT_LIMIT,
+  environmentSize,
+  functionSettings,
+  type Layout,
+  layoutOf,
+  samePlace,
+  targetFor,
+} from "../layout.ts";
 import { boundaryStatements } from "../policies/boundary.ts";
 import { documentOf, MANAGED_POLICY_LIMIT } from "../policies/document.ts";
 import { bucketExists } from "./install-bucket.ts";
 import type { Session } from "./session.ts";
 
-const ENVIRONMENT_LIMIT = 4096;
 /** Lambda refuses a reservation that leaves the rest of the account less than this. */
 const UNRESERVED_MINIMUM = 100;
 
 /** Refuses settings that AWS would refuse halfway through the install. */
 export function checkLimits(layout: Layout): void {
   const keyArn = layout.arn("kms", `key/${"0".repeat(36)}`);
-  const size = Buffer.byteLength(JSON.stringify({ LANDFALL_SETTINGS: functionSettings(layout, keyArn) }));
+  const size = environmentSize(functionSettings(layout, keyArn));
   if (size > ENVIRONMENT_LIMIT) {
     throw new InstallError(
       `${layout.targets.length} targets take ${size} bytes, and Lambda gives a function's settings ${ENVIRONMENT_LIMIT}. ` +

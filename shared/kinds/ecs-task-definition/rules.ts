@@ -1,6 +1,7 @@
 import type { External, Path, Problem, Siblings } from "../../spec/kind-schema.ts";
+import { referencesIn } from "../../spec/references.ts";
 import { tagProblems } from "../../spec/tags.ts";
-import { reject } from "../common/problems.ts";
+import { refuseUpload, reject } from "../common/problems.ts";
 import { isOpen } from "../ecs-cluster/fields.ts";
 import type { TaskDefinitionSpec } from "./definition-schema.ts";
 import { fargateProblems } from "./fargate.ts";
@@ -26,6 +27,11 @@ function containerProblems(container: Container, task: Task): Problem[] {
   return [
     ...reject(isTwin, path, `Another container is also named "${name}". Give each its own name.`),
     ...reject(spec.name && spec.name !== name, [...path, "name"], `The key already names this container "${name}".`),
+    ...refuseUpload(
+      spec.image.split("${").length - 1 > referencesIn(spec.image).length,
+      [...path, "image"],
+      "An image's name cannot hold ${…}, and Landfall fills in only references. Put the value in before you upload.",
+    ),
     ...reject(repeated, [...path, "secrets"], `${repeated?.name} is set twice among environment and secrets.`),
     ...reject(
       spec.memory && Number(spec.memoryReservation) > spec.memory,

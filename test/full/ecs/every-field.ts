@@ -2,13 +2,14 @@ import { EC2 } from "@aws-sdk/client-ec2";
 import { ElasticLoadBalancingV2 } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { SSM } from "@aws-sdk/client-ssm";
 import { aws } from "../../support/cloud.ts";
+import { existingRole, newSecret } from "../../support/existing.ts";
 import { unique } from "../../support/stack.ts";
 import { ecs } from "./steps.ts";
 
 const arn = (service: string, resource: string, region = "us-east-1") =>
   `arn:aws:${service}:${region}:123456789012:${resource}`;
-export const ROLE = arn("iam", "role/existing", "");
-export const SECRET = arn("secretsmanager", "secret:db-AbCdEf");
+export const ROLE = await existingRole();
+export const SECRET = await newSecret("db");
 const NAMESPACE = arn("servicediscovery", "namespace/ns-1");
 
 /** What the spec names and does not make. The SDK makes it, since the provider sleeps a minute over a load balancer. */
@@ -200,7 +201,7 @@ function fargateService({ subnets, blue, green, parameter }) {
     serviceRegistries: [REGISTRY],
     serviceConnectConfiguration: {
       namespace: NAMESPACE,
-      logConfiguration: { logDriver: "awslogs", options: { "awslogs-group": "proxy" } },
+      logConfiguration: { logDriver: "awslogs", options: { "awslogs-group": "proxy", "awslogs-create-group": "true" } },
       accessLogConfiguration: { format: "JSON", includeQueryParameters: "ENABLED" },
       services: [
         {

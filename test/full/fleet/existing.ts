@@ -12,6 +12,7 @@ import { CreateInstanceProfileCommand, IAMClient, UploadServerCertificateCommand
 import { parse } from "yaml";
 import type { Aws } from "../../../shared/aws/clients.ts";
 import { defaultVpc } from "../../../shared/kinds/common/default-vpc.ts";
+import { existingRole } from "../../support/existing.ts";
 
 export async function imageIds(aws: Aws): Promise<string[]> {
   const { Images } = await aws.client(EC2Client).send(new DescribeImagesCommand({}));
@@ -31,6 +32,7 @@ export async function makeExisting(aws: Aws, id: string) {
     iam.send(
       new UploadServerCertificateCommand({ ServerCertificateName: id, CertificateBody: "none", PrivateKey: "none" }),
     ),
+    existingRole(),
     iam.send(new CreateInstanceProfileCommand({ InstanceProfileName: id })),
     ec2.send(new CreateLaunchTemplateCommand({ LaunchTemplateName: id, LaunchTemplateData: machine })),
     aws

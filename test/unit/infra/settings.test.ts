@@ -4,7 +4,7 @@ import { canReserve, checkLimits, strandedStacks } from "../../../infra/account/
 import { readSettingsFile } from "../../../infra/account/settings-file.ts";
 import { functionSettings, layoutOf } from "../../../infra/layout.ts";
 import { parseInstallSettings } from "../../../infra/settings.ts";
-import { readSettings } from "../../../shared/settings.ts";
+import { readSettings, roleMark } from "../../../shared/settings.ts";
 
 const read = (text: string | Buffer) => readSettingsFile("s.yaml", Buffer.from(text), "eu-west-1");
 const layoutWith = (targets, more = {}) =>
@@ -66,6 +66,7 @@ test("names of an install are a stored format", () => {
         {
           "boundaryArn": "arn:aws:iam::111111111111:policy/landfall/landfall-boundary-default-7ab6ae",
           "importsFrom": [],
+          "passRoles": [],
           "prefix": "",
           "readRoleArn": "arn:aws:iam::111111111111:role/landfall/landfall-read-default-7ab6ae",
           "region": "eu-west-1",
@@ -75,6 +76,7 @@ test("names of an install are a stored format", () => {
         {
           "boundaryArn": "arn:aws:iam::222222222222:policy/landfall/landfall-boundary-prod-7ab6ae",
           "importsFrom": [],
+          "passRoles": [],
           "prefix": "prod/",
           "readRoleArn": "arn:aws:iam::222222222222:role/landfall/landfall-read-prod-7ab6ae",
           "region": "us-east-2",
@@ -84,6 +86,15 @@ test("names of an install are a stored format", () => {
       ],
     }
   `);
+});
+
+test("the functions are told which roles may be passed, unless that would not fit Lambda's environment", () => {
+  const roles = Array.from({ length: 500 }, (_, index) => `arn:aws:iam::111111111111:role/r${index}`);
+  const toldOf = (passRoles) =>
+    readSettings({ LANDFALL_SETTINGS: functionSettings(layoutWith([{ prefix: "", passRoles }]), "key") }).targets[0]
+      .passRoles;
+  expect(toldOf(roles.slice(0, 2))).toEqual(roles.slice(0, 2).map(roleMark));
+  expect(toldOf(roles)).toBeUndefined();
 });
 
 test("prefixes that look alike get roles of their own, within IAM's 64 characters", () => {

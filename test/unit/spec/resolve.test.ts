@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { readSpec } from "../../../shared/kinds/registry/schemas.ts";
 import { externalsOf, resolveOutputs, resolveResource, siblingsOf, withImports } from "../../../shared/spec/resolve.ts";
 import { UNKNOWN } from "../../../shared/spec/unknown.ts";
 import { service, specOf } from "./reading.ts";
@@ -101,7 +102,7 @@ test("an external counts once nothing in it is open", () => {
   const path = ["resources", "web", "taskDefinition", "container", "image"];
   expect(externalsOf(spec)).toEqual([]);
   expect(externalsOf(withImports(spec, from(imported)).spec)).toEqual([{ type: "image", id: "repo/web:v2", path }]);
-  expect(externalsOf(specOf(service().replace("nginx", () => "a$${b.c}")))).toEqual([
-    { type: "image", id: "a${b.c}", path },
-  ]);
+  // Only a stored release can still have such an image.
+  const escaped = readSpec(new TextEncoder().encode(service().replace("nginx", () => "a$${b.c}")), { stored: true });
+  expect(externalsOf(escaped.spec)).toEqual([{ type: "image", id: "a${b.c}", path }]);
 });
