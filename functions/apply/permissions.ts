@@ -3,9 +3,9 @@ import { allow, type Own, type Statement, stateAccess } from "../common/access.t
 export function permissions(own: Own): Statement[] {
   return [
     ...stateAccess(own, {
-      read: [".pulumi", "doubts", "stacks", "releases", "plans", "records"],
-      write: [".pulumi", "doubts", "stacks", "releases", "plans", "records", "logs", "open"],
-      delete: [".pulumi", "doubts"],
+      read: [".pulumi", "doubts", "names", "stacks", "releases", "plans", "records"],
+      write: [".pulumi", "doubts", "names", "stacks", "releases", "plans", "records", "logs", "open"],
+      delete: [".pulumi", "doubts", "names"],
     }),
     allow(["states:DescribeExecution"], [own.executions]),
     allow(["states:StartExecution"], [own.stateMachine]),

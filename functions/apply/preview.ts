@@ -1,11 +1,12 @@
 import { EventBridgeClient } from "@aws-sdk/client-eventbridge";
-import { groupBy } from "es-toolkit";
+import { compact, groupBy } from "es-toolkit";
 import { putEvent } from "../../shared/aws/put-event.ts";
 import { DRIFT_DETECTED, type DriftDetected } from "../../shared/contract/events.ts";
 import type { PlanResult, PlanStep } from "../../shared/contract/plan.ts";
 import { NO_CHANGES } from "../../shared/contract/record.ts";
 import { stateKeys } from "../../shared/store/keys.ts";
 import { release } from "../../shared/store/release.ts";
+import { sentence } from "../../shared/text.ts";
 import { type After, type At, done, end } from "../../statemachine/deployment.ts";
 import { notAllowed } from "../../statemachine/guard.ts";
 import { previewJobFor } from "../../statemachine/job.ts";
@@ -14,15 +15,14 @@ import { startExecution } from "../common/executions.ts";
 import { headOf } from "../common/heads.ts";
 import type { Services } from "../common/services.ts";
 import type { Invocation } from "../common/tasks.ts";
-import type { Engine } from "./protocol.ts";
+import type { Engine, Previewed } from "./protocol.ts";
 
 const MAX_DIFFERENCES = 200;
 const MAX_FIELDS = 20;
 
 async function storePlan(
   deployment: At<"Preview">,
-  steps: PlanStep[],
-  same: number,
+  { steps, same, refusal }: Previewed,
   { store }: Services,
 ): Promise<At<"Done">> {
   const { planId = "", spec = { key: "", versionId: "" } } = deployment.request;
@@ -31,13 +31,13 @@ async function storePlan(
   const refused = steps.filter((step) => step.refused);
   const verb = refused.some(({ action }) => action === "delete") ? "delete" : "replace";
   const summary = `${changes.create} to create, ${changes.update} to update, ${changes.replace} to replace, ${changes.delete} to delete.`;
-  const reason =
-    refused.length > 0 ? `${summary} ${notAllowed(verb, [...new Set(refused.map(({ name }) => name))])}.` : summary;
+  const guarded = refused.length > 0 && notAllowed(verb, [...new Set(refused.map(({ name }) => name))]);
+  const reason = compact([summary, refusal, guarded]).map(sentence).join(" ");
   const result: PlanResult = {
     version: 1,
     stack: deployment.stack,
     planId,
-    status: "PLANNED",
+    status: refusal ? "REJECTED" : "PLANNED",
     reason,
     spec,
     changes,
@@ -84,10 +84,12 @@ export async function preview(
   await using engine = await startEngine();
   const job = previewJobFor(deployment, await headOf(services.store, deployment.stack));
   const { result } = await engine.run(job, { remaining: context.getRemainingTimeInMillis() });
-  if (result.outcome === "failed")
-    return end(deployment, { status: "FAILED", code: result.code, reason: result.reason });
+  if (result.outcome === "failed") {
+    const { code, reason } = result;
+    return end(deployment, { status: code === "NameTaken" ? "REJECTED" : "FAILED", code, reason });
+  }
   if (result.outcome !== "previewed") throw new Error("why" in result ? result.why : "The engine applied a preview.");
   return deployment.request.purpose === "plan"
-    ? storePlan(deployment, result.steps, result.same, services)
+    ? storePlan(deployment, result, services)
     : reportDrift(deployment, result.steps, services);
 }

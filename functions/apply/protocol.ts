@@ -3,7 +3,15 @@ import type { ApplyResult, Job } from "../../statemachine/job.ts";
 
 /** What the apply function and its engine process say to each other. */
 
-export type Result = ApplyResult | { outcome: "previewed"; steps: PlanStep[]; same: number };
+export interface Previewed {
+  outcome: "previewed";
+  steps: PlanStep[];
+  same: number;
+  /** Why a deployment would be rejected, whatever `allowDestroy` says. */
+  refusal?: string | undefined;
+}
+
+export type Result = ApplyResult | Previewed;
 
 export type Change = "create" | "update" | "replace" | "delete";
 

@@ -1,10 +1,11 @@
-import { groupBy, isEqual } from "es-toolkit";
+import { groupBy, isEqual, once } from "es-toolkit";
 import type { Aws } from "../../shared/aws/clients.ts";
 import { isAccessDenied, isTransient } from "../../shared/aws/errors.ts";
 import type { ResourceHealth } from "../../shared/contract/record.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { type Clock, type KindHealth, type StoredCheck, type Verdict, worst } from "../../shared/kinds/health.ts";
 import { shorten } from "../../shared/text.ts";
+import { judgeParts, type Parts } from "./parts.ts";
 
 export interface Assessment extends Verdict {
   resources: ResourceHealth[];
@@ -15,6 +16,8 @@ export interface Assessment extends Verdict {
 }
 
 type Judged = Verdict & { check?: unknown; unanswered?: boolean };
+
+const NOTHING_TO_AWAIT = "ready once applied";
 
 export function verdictOnError(error: unknown): Judged {
   if (isTransient(error))
@@ -50,7 +53,7 @@ function healthOf({ name, kind, check }: StoredCheck, verdict: Judged | undefine
     return { name, kind, health: "unchecked", message: `${verdict.message}, so nothing was seen to work` };
   }
   if (verdict) return { name, kind, health: verdict.status, message: shorten(verdict.message, 1000) };
-  if (check === undefined) return { name, kind, health: "healthy", message: "ready once applied" };
+  if (check === undefined) return { name, kind, health: "healthy", message: NOTHING_TO_AWAIT };
   return { name, kind, health: "unchecked", message: "not waited for" };
 }
 
@@ -61,8 +64,7 @@ function summaryOf(resources: ResourceHealth[], watched: ReadonlySet<string>): V
   return verdicts.length > 0 ? worst(verdicts) : { status: "healthy", message: "there is no rollout to wait for" };
 }
 
-/** One look at every resource of a stack. The worst verdict wins. */
-export async function assess(
+async function assessRollouts(
   checks: StoredCheck[],
   kinds: Readonly<Record<string, KindHealth | null>>,
   aws: Aws,
@@ -94,4 +96,39 @@ export async function assess(
     resources,
     changedChecks: isEqual(updated, checks) ? undefined : updated,
   };
+}
+
+function withParts(assessment: Assessment, judged: ReadonlyMap<string, Judged | undefined>): Assessment {
+  const resources = assessment.resources.map((resource): ResourceHealth => {
+    const verdict = judged.get(resource.name);
+    if (verdict && verdict.status !== "healthy")
+      return { ...resource, health: verdict.status, message: shorten(verdict.message, 1000) };
+    if (resource.message !== NOTHING_TO_AWAIT) return resource;
+    if (verdict) return { ...resource, message: "all of its parts exist" };
+    return { ...resource, health: "unchecked", message: "Landfall has no way to look at it" };
+  });
+  const unwell = resources.filter(({ health }) => health === "pending" || health === "failed").map(({ name }) => name);
+  if (unwell.length === 0) return { ...assessment, resources };
+  const harmless = unwell.every((name) => judged.get(name)?.unanswered);
+  return { ...assessment, ...summaryOf(resources, new Set(unwell)), harmless, resources };
+}
+
+/** One look at every resource of a stack. The worst verdict wins, and nothing is healthy until its parts are seen. */
+export async function assess(
+  checks: StoredCheck[],
+  kinds: Readonly<Record<string, KindHealth | null>>,
+  aws: Aws,
+  clock: Clock,
+  parts?: Parts,
+): Promise<Assessment> {
+  if (!parts) return assessRollouts(checks, kinds, aws, clock);
+  const names = checks.map(({ name }) => name);
+  const lookAtParts = once(() =>
+    judgeParts(names, parts, aws, clock).catch(
+      (error: unknown) => new Map(names.map((name) => [name, verdictOnError(error)])),
+    ),
+  );
+  // The parts cost reads, so they wait until the rollouts are done. Before UNCHANGED no rollout is expected.
+  const [assessment] = await Promise.all([assessRollouts(checks, kinds, aws, clock), parts.exact && lookAtParts()]);
+  return assessment.status === "healthy" ? withParts(assessment, await lookAtParts()) : assessment;
 }

@@ -52,7 +52,13 @@ export function healthTasks(observer: Observer): Tasks<TaskOf<"health">> {
     const [key, since] =
       phase.name === "confirming" ? [phase.intent.fallback.applied, now()] : [own, new Date(phase.since)];
     const result = await store.require(key, applied);
-    const assessment = await observer.assess(stack, result, { now: now(), since }, services);
+    const assessment = await observer.assess(
+      stack,
+      result,
+      { now: now(), since },
+      services,
+      phase.name === "confirming",
+    );
     if (assessment.changedChecks) await store.write(key, { ...result, checks: assessment.changedChecks });
     return assessment;
   }

@@ -1,20 +1,28 @@
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
+import { noop } from "es-toolkit";
 import pMap from "p-map";
 import { backendUrl } from "../../../shared/aws/backend-url.ts";
+import { assume } from "../../../shared/aws/target.ts";
+import { LandfallError } from "../../../shared/errors.ts";
 import type { StoredCheck } from "../../../shared/kinds/health.ts";
 import { HEALTH } from "../../../shared/kinds/registry/health.ts";
-import { TYPES } from "../../../shared/kinds/registry/resource-types.ts";
 import type { KindName } from "../../../shared/kinds/registry/schemas.ts";
 import { type Entry, entriesOf, isManaged, readCheckpoint } from "../../../shared/store/checkpoint.ts";
 import type { Applied } from "../../../shared/store/release.ts";
 import type { Result } from "../protocol.ts";
+import { inspectResult, inspectState } from "./inspect.ts";
+import { NameClaims } from "./name-claims.ts";
 import { refresh } from "./operation.ts";
+import { preflight } from "./preflight.ts";
 import { clearLocks, prepareState, refuseRemovals } from "./prepare.ts";
 import type { Declaration } from "./program/program.ts";
 import { ReplacedResourceWanted } from "./program/signals.ts";
 import { guardFor, type Session } from "./session.ts";
-import { applyGuard, inventoryOf, revive } from "./state/edits.ts";
-import { type Completed, up } from "./up.ts";
+import { applyGuard, revive } from "./state/edits.ts";
+import { leftAlone, putBack } from "./state/put-back.ts";
+import { couldBeRefused, shapesOf } from "./state/shapes.ts";
+import type { Survey } from "./state/survey.ts";
+import { type Completed, StateIsStale, up } from "./up.ts";
 import { openStack, saveEntries } from "./workspace.ts";
 
 async function finishCheck(
@@ -26,11 +34,22 @@ async function finishCheck(
   return { name, kind, check: unchecked ? "unchecked" : finished };
 }
 
-async function record({ declaration, kept, deferred }: Completed, session: Session): Promise<Result> {
+async function record(
+  { declaration, kept, deferred }: Completed,
+  session: Session,
+  notes: string[] = [],
+): Promise<Result> {
   const checks = await pMap(declaration.checks, (check) => finishCheck(check, session), { concurrency: 8 });
-  const applied: Applied = { version: 1, checks, outputs: declaration.outputs, inventory: inventoryOf(kept, TYPES) };
+  const inventory = await inspectResult(session, kept);
+  const applied: Applied = {
+    version: 1,
+    checks,
+    outputs: declaration.outputs,
+    inventory,
+    shapes: shapesOf(session.spec),
+  };
   if (session.job.applied) await session.store.write(session.job.applied, applied);
-  return { outcome: "applied", deferred, resources: kept.length, notes: declaration.notes };
+  return { outcome: "applied", deferred, resources: kept.length, notes: [...notes, ...declaration.notes] };
 }
 
 async function reviveReplaced({ entry }: ReplacedResourceWanted, stack: Stack, session: Session): Promise<Entry[]> {
@@ -44,25 +63,85 @@ async function reviveReplaced({ entry }: ReplacedResourceWanted, stack: Stack, s
   return entries;
 }
 
-/** Recovers, refreshes if asked to, and applies. Each step leaves the stored state fit for a later slice to go on. */
-export async function apply(session: Session): Promise<Result> {
-  const { job, store, settings, checkpoint, spec } = session;
-  if (!checkpoint && spec.state === "absent") return { outcome: "applied", deferred: false, resources: 0, notes: [] };
-  if (job.refresh) await clearLocks(session);
-  const stack = await openStack(session, backendUrl(settings.stateBucket, settings.region, process.env));
-  let entries = await prepareState(stack, session);
-  if (!Array.isArray(entries)) return entries;
+async function upUntilDone(
+  stack: Stack,
+  session: Session,
+  first: Entry[],
+  isStale?: Promise<boolean>,
+): Promise<Completed | StateIsStale | Result> {
+  refuseRemovals(session, first);
+  for (let entries = first; ; ) {
+    const ending = await up(stack, session, entries, isStale);
+    if (!(ending instanceof ReplacedResourceWanted)) return ending;
+    entries = await reviveReplaced(ending, stack, session);
+  }
+}
 
-  if (job.refresh && entries.some(isManaged)) {
+/** Tasks that cannot pull their image would take the place of those that run. */
+async function refuseDeletedImages({ release, own, target }: Session): Promise<void> {
+  const { deletedImages } = await import("../../../shared/aws/images.ts");
+  const gone = await deletedImages(release.resolutions.externals, (region) => assume(own, target.roleArn, region));
+  if (gone.length > 0)
+    throw new LandfallError("Unresolved", `The last good version's image is no longer in ECR: ${gone.join(", ")}`);
+}
+
+/** Only a deployment's first pass can be refused with nothing changed. */
+function needsPreflight({ job, spec, release, lastApplied }: Session, entries: readonly Entry[]): boolean {
+  const isFirst = job.operation === "apply" && !job.rollingBack && !job.settledAt;
+  return isFirst && (Boolean(release.usedByOthers?.length) || couldBeRefused(spec, lastApplied, entries));
+}
+
+/** An everyday change. The engine starts while the survey is still under way, and stops early if that finds anything. */
+async function applyDirectly(stack: Stack, session: Session, survey: Promise<Survey>): Promise<Result | undefined> {
+  const entries = await prepareState(stack, session, []);
+  if (!Array.isArray(entries)) return entries;
+  // A survey that fails stops the pass too, and its error is then thrown where the survey is awaited again.
+  const isStale = survey.then(({ stale }) => stale).catch(() => true);
+  const ending = await upUntilDone(stack, session, entries, isStale);
+  if (ending instanceof StateIsStale) return undefined;
+  return "outcome" in ending ? ending : record(ending, session);
+}
+
+/** Recovers, refreshes if there is a reason to, refuses what cannot succeed, and applies. */
+async function applyWithCare(stack: Stack, session: Session, survey: Survey): Promise<Result> {
+  const { job, store, lastApplied } = session;
+  if (survey.going.length > 0) return { outcome: "waiting", why: `AWS is still deleting ${survey.going.join(", ")}.` };
+  let entries = await prepareState(stack, session, survey.forget);
+  if (!Array.isArray(entries)) return entries;
+  const stored = entries;
+  if ((job.refresh || survey.stale) && entries.some(isManaged)) {
     const failure = await refresh(stack, session, entries);
     if (failure) return failure;
     entries = entriesOf(await readCheckpoint(store, job.stack));
   }
-  refuseRemovals(session, entries);
 
-  for (;;) {
-    const ending = await up(stack, session, entries);
-    if (!(ending instanceof ReplacedResourceWanted)) return "outcome" in ending ? ending : record(ending, session);
-    entries = await reviveReplaced(ending, stack, session);
-  }
+  await using claims = new NameClaims(session);
+  const refusal = needsPreflight(session, entries) ? await preflight(session, entries, claims) : undefined;
+  if (refusal) return refusal;
+  const ending = await upUntilDone(stack, session, entries);
+  if (ending instanceof StateIsStale) throw ending;
+  if ("outcome" in ending) return ending;
+
+  // After a failure or an interruption, what the refresh found may be Landfall's own work.
+  const states = { noted: lastApplied?.inventory ?? [], stored, refreshed: entries, applied: ending.kept };
+  const mended = job.rollingBack || job.settledAt ? [] : putBack(states);
+  return record(ending, session, [...mended, ...leftAlone(survey.foreign)]);
+}
+
+/** Each step leaves the stored state fit for a later slice to go on. */
+export async function apply(session: Session): Promise<Result> {
+  const { job, settings, checkpoint, spec } = session;
+  if (!checkpoint && spec.state === "absent") return { outcome: "applied", deferred: false, resources: 0, notes: [] };
+  const stored = entriesOf(checkpoint);
+  const survey = inspectState(session, stored);
+  // It may fail before anything awaits it, which would end the process.
+  survey.catch(noop);
+  if (job.rollingBack && job.operation === "apply") await refuseDeletedImages(session);
+  if (job.refresh) await clearLocks(session);
+  const stack = await openStack(session, backendUrl(settings.stateBucket, settings.region, process.env));
+
+  const isSettled = !job.refresh && !checkpoint?.checkpoint.latest?.pending_operations?.length;
+  const result =
+    isSettled && !needsPreflight(session, stored) ? await applyDirectly(stack, session, survey) : undefined;
+  return result ?? applyWithCare(stack, session, await survey);
 }

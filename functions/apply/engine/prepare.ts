@@ -37,10 +37,14 @@ export function refuseRemovals(session: Session, entries: readonly Entry[]): voi
 }
 
 /**
- * Makes the stored state true and ready: adopts what interrupted creates made, points it back at the last good
- * resources when undoing, and sets the guard. Returns the entries, or why the engine cannot run yet.
+ * Makes the stored state true and ready: drops the entries in `forget`, adopts what interrupted creates made, points it
+ * back at the last good resources when undoing, and sets the guard. Returns the entries, or why the engine cannot run.
  */
-export async function prepareState(stack: Stack, session: Session): Promise<Entry[] | Result> {
+export async function prepareState(
+  stack: Stack,
+  session: Session,
+  forget: readonly Entry[],
+): Promise<Entry[] | Result> {
   const { job, checkpoint, lastApplied, owner, aws } = session;
   if (!checkpoint) return [];
   const stored = entriesOf(checkpoint);
@@ -52,7 +56,9 @@ export async function prepareState(stack: Stack, session: Session): Promise<Entr
 
   const { orphans, gone, busy, uncertain } = await investigate(pending, stored, { types: TYPES, owner, aws });
   if (busy.length > 0) return { outcome: "waiting", why: `AWS is still working on ${busy.join(", ")}.` };
-  const remaining = stored.filter((entry) => !gone.some(({ urn, id }) => urn === entry.urn && id === entry.id));
+  const remaining = stored.filter(
+    (entry) => !forget.includes(entry) && !gone.some(({ urn, id }) => urn === entry.urn && id === entry.id),
+  );
   let entries = orphans.reduce((current, orphan) => adopt(current, orphan.pending, orphan.id), remaining);
   if (job.undoing && job.operation === "apply" && lastApplied) entries = restore(entries, lastApplied.inventory);
   entries = applyGuard(entries, guardFor(session, entries));

@@ -1,48 +1,17 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
 import type { StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
 import type { PlanStep } from "../../../shared/contract/plan.ts";
 import { resourceNameOf } from "../../../shared/kinds/names.ts";
-import { type Entry, entriesOf, isManaged, logicalNameOf } from "../../../shared/store/checkpoint.ts";
-import { stateKeys } from "../../../shared/store/keys.ts";
-import type { Result } from "../protocol.ts";
-import { CHANGES, Operation, refresh } from "./operation.ts";
-import { declareResources } from "./program/program.ts";
-import { ReplacedResourceWanted } from "./program/signals.ts";
-import { contextFor, guardFor, type Session } from "./session.ts";
-import { inDependencyOrder, restore, revive } from "./state/edits.ts";
+import { entriesOf, isManaged, logicalNameOf } from "../../../shared/store/checkpoint.ts";
+import type { Previewed, Result } from "../protocol.ts";
+import { inspectState } from "./inspect.ts";
+import { CHANGES } from "./operation.ts";
+import { asOne, foresee } from "./preflight.ts";
+import { Scratch } from "./scratch.ts";
+import { guardFor, type Session } from "./session.ts";
+import { restore } from "./state/edits.ts";
 import type { Guard } from "./state/guard.ts";
-import { openStack } from "./workspace.ts";
 
-/** A backend in the temporary folder with a copy of the state, so that a preview can neither lock nor alter it. */
-class Scratch {
-  readonly folder = join(tmpdir(), "backend");
-  readonly #session: Session;
-  readonly #file: string;
-
-  constructor(session: Session) {
-    this.#session = session;
-    this.#file = join(this.folder, stateKeys.checkpoint(session.job.stack));
-  }
-
-  /** Nothing in the copy is protected, so that the plan is whole and can say what the guard would refuse. */
-  async write(entries: readonly Entry[]): Promise<void> {
-    await mkdir(dirname(this.#file), { recursive: true });
-    await writeFile(join(this.folder, ".pulumi/meta.yaml"), "version: 1\n");
-    const stored = this.#session.checkpoint;
-    if (!stored) return;
-    const resources = inDependencyOrder(entries).map((entry) => ({ ...entry, protect: false }));
-    const latest = stored.checkpoint.latest && { ...stored.checkpoint.latest, resources, pending_operations: [] };
-    await writeFile(this.#file, JSON.stringify({ ...stored, checkpoint: { ...stored.checkpoint, latest } }));
-  }
-
-  async read(): Promise<Entry[]> {
-    return entriesOf(JSON.parse(await readFile(this.#file, "utf8")));
-  }
-}
-
-function summarise(seen: StepEventMetadata[], guard: Guard, { spec, lastApplied }: Session): Result {
+function summarise(seen: StepEventMetadata[], guard: Guard, { spec, lastApplied }: Session): Previewed {
   const states = seen.flatMap((step) => step.new ?? step.old ?? []);
   const parents = new Map(states.map(({ urn, parent }) => [urn, parent]));
   const managed = seen.filter((step) => isManaged(step.new ?? step.old ?? step));
@@ -64,31 +33,13 @@ function summarise(seen: StepEventMetadata[], guard: Guard, { spec, lastApplied 
 
 export async function preview(session: Session): Promise<Result> {
   const { job, checkpoint, lastApplied } = session;
-  const scratch = new Scratch(session);
-  let entries = entriesOf(checkpoint);
-  if (job.undoing && lastApplied) entries = restore(entries, lastApplied.inventory);
-  await scratch.write(entries);
-  const stack = await openStack(session, `file://${scratch.folder}`);
-  if (job.refresh && entries.some(isManaged)) {
-    const failure = await refresh(stack, session, entries);
-    if (failure) return failure;
-    entries = await scratch.read();
-  }
-
-  for (;;) {
-    const operation = new Operation(session, entries);
-    const context = contextFor(session, entries, { protects: () => false }, operation.onError);
-    const seen: StepEventMetadata[] = [];
-    try {
-      await stack.preview({
-        ...operation.options(({ resourcePreEvent }) => resourcePreEvent && seen.push(resourcePreEvent.metadata)),
-        program: operation.program(async () => void (await declareResources(context))),
-      });
-      return summarise(seen, guardFor(session, entries), session);
-    } catch (error) {
-      if (!(operation.thrown instanceof ReplacedResourceWanted)) return operation.explain(error);
-      entries = revive(entries, operation.thrown.entry);
-      await scratch.write(entries);
-    }
-  }
+  const stored = entriesOf(checkpoint);
+  const { forget, stale } = await inspectState(session, stored);
+  const own = stored.filter((entry) => !forget.includes(entry));
+  const scratch = await Scratch.open(session, job.undoing && lastApplied ? restore(own, lastApplied.inventory) : own);
+  const failure = (job.refresh || stale) && own.some(isManaged) ? await scratch.refresh() : undefined;
+  const steps = failure ?? (await scratch.preview());
+  if (!Array.isArray(steps)) return steps;
+  const refusal = asOne((await foresee(steps, scratch.entries, session)).refusals)?.reason;
+  return { ...summarise(steps, guardFor(session, scratch.entries), session), refusal };
 }

@@ -72,12 +72,20 @@ async function checkFailedCreates(result: Result, failedCreates: Entry[], sessio
   return result;
 }
 
-/** One `pulumi up`. */
+/** The pass began while the live resources were still being looked at, and the look found something. */
+export class StateIsStale extends Error {
+  constructor() {
+    super("Not an error: something was changed outside Landfall, so it reads everything and starts again.");
+  }
+}
+
+/** One `pulumi up`. Nothing is declared before `isStale` has an answer. */
 export async function up(
   stack: Stack,
   session: Session,
   entries: Entry[],
-): Promise<Completed | ReplacedResourceWanted | Result> {
+  isStale?: Promise<boolean>,
+): Promise<Completed | ReplacedResourceWanted | StateIsStale | Result> {
   const guard = guardFor(session, entries);
   const operation = new Operation(session, entries);
   const failedCreates: Entry[] = [];
@@ -100,6 +108,7 @@ export async function up(
     }
   };
   const program = operation.program(async () => {
+    if (await isStale) throw new StateIsStale();
     const declaration = await declareResources(contextFor(session, entries, guard, operation.onError));
     completed = await findPendingDeletes(declaration, guard, session);
     if (completed.deferred) throw new DeletionsDeferred();
@@ -116,7 +125,7 @@ export async function up(
     const { thrown } = operation;
     const onPurpose = engineFinished && !operation.hasFailedStep && !session.stopped.aborted;
     if (onPurpose && thrown instanceof DeletionsDeferred && completed) return completed;
-    if (onPurpose && thrown instanceof ReplacedResourceWanted) return thrown;
+    if (onPurpose && (thrown instanceof ReplacedResourceWanted || thrown instanceof StateIsStale)) return thrown;
     // An engine that was killed proves nothing, whatever the program threw as it went.
     if (!engineFinished) return operation.explainDeath(error);
     return checkFailedCreates(operation.explain(error), failedCreates, session);

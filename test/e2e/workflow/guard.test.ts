@@ -50,11 +50,10 @@ test.concurrent("a replacement that crashes never takes the old service away", a
   expect(await runningImage(web)).toBe("app:1");
   expect(deletions(stack).map(({ params }) => params.service)).toEqual([expect.not.stringContaining(web)]);
 
-  // The guard is back, and it trips only after the cluster has been made.
-  expect(await stack.deploy(specOf(moved("app:2")))).toMatchObject({
-    status: "ROLLED_BACK",
-    code: "DestroyNotAllowed",
-  });
+  // The guard is back, and it trips before the cluster is made.
+  const since = Date.now();
+  expect(await stack.deploy(specOf(moved("app:2")))).toMatchObject({ status: "REJECTED", code: "DestroyNotAllowed" });
+  expect(calls({ stack: stack.name, action: "CreateCluster", since })).toEqual([]);
   expect(await runningImage(web)).toBe("app:1");
 });
 

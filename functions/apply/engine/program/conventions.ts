@@ -1,9 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { pick, uniqBy } from "es-toolkit";
+import { messageOf } from "../../../../shared/errors.ts";
 import { ownershipTags, physicalName } from "../../../../shared/kinds/names.ts";
 import type { Inputs, Naming } from "../../../../shared/kinds/resource-type.ts";
 import type { NameOptions } from "../../../../shared/kinds/scope.ts";
 import { isUnknown, UNKNOWN } from "../../../../shared/spec/unknown.ts";
+import { isLive, keyOf } from "../../../../shared/store/checkpoint.ts";
 import type { ProgramContext } from "./context.ts";
 import { ensureNameIsFree } from "./free-name.ts";
 import { leavesOf } from "./values.ts";
@@ -54,7 +56,8 @@ function nameFor(
     if (leavesOf(inputs).some(isUnknown)) return name;
     await ensureNameIsFree({ token, logicalName, naming, inputs, generated }, context).catch((error: unknown) => {
       context.onError(error);
-      throw error;
+      // The SDK writes its own words into the message of whatever passes through an Output.
+      throw new pulumi.RunError(messageOf(error));
     });
     return name;
   });
@@ -76,6 +79,14 @@ function tagsFor(
   });
 }
 
+/** Whether a replacement would need the very name that the old one holds. A place that is not known yet may be the same. */
+function keepsName({ token, logicalName, inputs }: Declared, { field }: Naming, context: ProgramContext): boolean {
+  const old = context.stored.get(keyOf(token, logicalName))?.find(isLive)?.inputs;
+  const within = context.types[token]?.uniqueWithin;
+  const moves = within !== undefined && typeof inputs[within] === "string" && inputs[within] !== old?.[within];
+  return old?.[field] === inputs[field] && !moves;
+}
+
 /** `generatedNames` are those that a kind asked for ahead of declaring the resource. */
 export function followConventions(
   declared: Declared,
@@ -91,9 +102,10 @@ export function followConventions(
 
   const given = naming && inputs[naming.field];
   const userNamed = typeof given === "string" && !generatedNames.has(given);
+  const clashes = naming && userNamed && !context.types[token]?.retained && keepsName(declared, naming, context);
   if (naming) inputs[naming.field] = nameFor({ ...declared, inputs }, naming, !userNamed, context);
 
   // Left unsaid, the provider would delete first whenever the program gives a name, and Landfall always gives one.
-  const deleteBeforeReplace = deleteFirst || (userNamed && !context.types[token]?.retained);
+  const deleteBeforeReplace = deleteFirst || clashes === true;
   return { inputs, options: { protect: context.guard.protects(token, logicalName, resource), deleteBeforeReplace } };
 }

@@ -1,7 +1,7 @@
 import { isEqual } from "es-toolkit";
 import { LandfallError } from "../../../../shared/errors.ts";
 import { identityOf, isOwned } from "../../../../shared/kinds/names.ts";
-import type { Inputs, Naming } from "../../../../shared/kinds/resource-type.ts";
+import type { Found, Inputs, Naming } from "../../../../shared/kinds/resource-type.ts";
 import { type Entry, isLive, keyOf } from "../../../../shared/store/checkpoint.ts";
 import type { ProgramContext } from "./context.ts";
 import { ReplacedResourceWanted, StillDeleting } from "./signals.ts";
@@ -14,6 +14,14 @@ export interface Wanted {
   inputs: Inputs;
   /** A generated name has a hash of those inputs in it. */
   generated: boolean;
+}
+
+/** `name` is left out for a type that has none, such as a listener. */
+export function takenBy(logicalName: string, name: string | undefined, { id, tags = {} }: Found): string {
+  const { "landfall:stack": stack, "landfall:resource": resource } = tags;
+  const holder = stack ? `belongs to ${resource} in the stack ${stack}` : "this stack did not make it";
+  const remedy = name ? "give another name, leave the name out" : "take it out of the spec";
+  return `${logicalName}: ${name ?? id} already exists, and ${holder}; ${remedy}, or delete the other first`;
 }
 
 /** Some creates quietly return a resource that exists, so look first: what this stack did not make is never taken. */
@@ -34,12 +42,8 @@ export async function ensureNameIsFree(
   const found = await find(inputs, aws, new Set());
   if (!found) return;
   if (found.deleting) throw new StillDeleting(String(name));
-  if (!isOwned(found.tags, owner, logicalName)) {
-    const { "landfall:stack": stack, "landfall:resource": resource } = found.tags ?? {};
-    const holder = stack ? `belongs to ${resource} in the stack ${stack}` : "this stack did not make it";
-    const remedy = "give another name, leave the name out, or delete the other first";
-    throw new LandfallError("NameTaken", `${logicalName}: ${name} already exists, and ${holder}; ${remedy}`);
-  }
+  if (!isOwned(found.tags, owner, logicalName))
+    throw new LandfallError("NameTaken", takenBy(logicalName, String(name), found));
   const replaced = namesakes.find((entry) => entry.delete);
   if (replaced && !namesakes.some(isLive)) throw new ReplacedResourceWanted(replaced);
 }
