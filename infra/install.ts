@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { LocalWorkspace, type OpMap, type Stack } from "@pulumi/pulumi/automation/index.js";
+import { LocalWorkspace, type OpMap, type PulumiCommand, type Stack } from "@pulumi/pulumi/automation/index.js";
 import { mapValues } from "es-toolkit";
 import { layoutOf } from "./layout.ts";
 import { type Installed, program } from "./program.ts";
@@ -21,6 +21,8 @@ export interface InstallRequest {
   /** Where Pulumi keeps the state of the install itself. */
   backendUrl: string;
   env: NodeJS.ProcessEnv;
+  /** Left out, it is the one on PATH. */
+  cli?: PulumiCommand;
   /** Clear the lock that an interrupted install left. */
   unlock?: boolean;
   onOutput?: (text: string) => void;
@@ -56,7 +58,7 @@ interface RunOptions {
 }
 
 async function withStack<Result>(
-  { settings, accountId, partition, imageUri, backendUrl, env, unlock, onOutput }: InstallRequest,
+  { settings, accountId, partition, imageUri, backendUrl, env, cli, unlock, onOutput }: InstallRequest,
   keptOnly: boolean,
   run: (stack: Stack, options: RunOptions) => Promise<Result>,
 ): Promise<Result> {
@@ -68,6 +70,7 @@ async function withStack<Result>(
       { projectName: PROJECT, stackName: layout.install, program: declare },
       {
         workDir,
+        pulumiCommand: cli,
         envVars: {
           ...(env as Record<string, string>),
           PULUMI_BACKEND_URL: backendUrl,

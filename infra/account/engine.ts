@@ -2,7 +2,9 @@ import { STSClient } from "@aws-sdk/client-sts";
 import { CommandError, ConcurrentUpdateError } from "@pulumi/pulumi/automation/index.js";
 import { backendUrl } from "../../shared/aws/backend-url.ts";
 import { InstallError } from "../errors.ts";
+import { cachedDownload } from "../image/publish.ts";
 import type { InstallRequest } from "../install.ts";
+import { shippedCli } from "./cli.ts";
 import type { Session } from "./session.ts";
 
 export interface EngineOptions {
@@ -31,6 +33,8 @@ export async function requestFor(
       AWS_SECRET_ACCESS_KEY: credentials.secretAccessKey,
       AWS_SESSION_TOKEN: credentials.sessionToken,
     },
+    // An emulator comes with the CLI on PATH and the adapter, for machines that can download neither.
+    cli: process.env.AWS_ENDPOINT_URL ? undefined : await shippedCli(cachedDownload((line) => onOutput(`${line}\n`))),
     unlock,
     onOutput,
   };
