@@ -18,7 +18,12 @@ const FOLDERS = ["logs", "plugins", "aws-cli", "home"];
 const FILES = ["env", "calls.jsonl"];
 
 /** Pulumi takes a program on PATH for the plugin of that name. */
-const PLUGINS = { aws: "local-provider.mjs", eks: "local-eks.mjs", harness: "local-harness.mjs" };
+const PLUGINS = {
+  aws: "local-provider.mjs",
+  eks: "local-eks.mjs",
+  harness: "local-harness.mjs",
+  kubernetes: "local-kubernetes.mjs",
+};
 
 export function readDescription(dir: string): Description | undefined {
   const file = join(dir, DESCRIPTION);

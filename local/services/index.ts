@@ -6,7 +6,7 @@ import { cloudwatch } from "./cloudwatch/alarms.ts";
 import { ecr, ecrRegistries } from "./ecr.ts";
 import { ecs } from "./ecs/index.ts";
 import { ecsTargets, healthCheckPorts } from "./ecs/targets.ts";
-import { eksImages } from "./eks/catalog.ts";
+import { eksImageParameters, eksImages } from "./eks/images.ts";
 import { eks } from "./eks/index.ts";
 import { balancerSettings } from "./load-balancing/settings.ts";
 import { ssm } from "./ssm.ts";
@@ -24,6 +24,7 @@ export const services: Service[] = [
   ecs,
   ecsTargets,
   eks,
+  eksImageParameters,
   eksImages,
   groupTargets,
   healthCheckPorts,

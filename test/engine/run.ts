@@ -1,5 +1,5 @@
 // npm run test:engine [-- FILE... vitest's options]
-// Runs the end-to-end tests and a short fault campaign on the Pulumi CLI that the image ships.
+// Runs the end-to-end tests, those that need a new CLI and a short fault campaign on the Pulumi CLI that the image ships.
 import { spawnSync } from "node:child_process";
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -14,6 +14,7 @@ const commands =
   filters.length > 0
     ? [["vitest", "run", "--project=e2e", "--project=full", "--project=audit", ...filters]]
     : [
+        ["vitest", "run", "--project=full", "test/full/eks/variations"],
         ["vitest", "run", "--project=e2e", "--project=audit"],
         ["node", "test/faults/run.ts", ...CAMPAIGN],
       ];

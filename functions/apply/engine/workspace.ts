@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { LocalWorkspace, type Stack } from "@pulumi/pulumi/automation/index.js";
 import { endpointQuery } from "../../../shared/aws/backend-url.ts";
-import type { Checkpoint, Entry } from "../../../shared/store/checkpoint.ts";
+import { kubernetesVariables } from "../../../shared/kinds/eks-cluster/unreachable.ts";
+import { type Checkpoint, type Entry, entriesOf } from "../../../shared/store/checkpoint.ts";
 import { PULUMI_PROJECT, pulumiStackOf } from "../../../shared/store/keys.ts";
 import { cliOfVersion, stackWithoutExtraCommands } from "./sdk/unsupported.ts";
 import type { Session } from "./session.ts";
@@ -42,6 +43,7 @@ export async function openStack(session: Session, backend: string): Promise<Stac
       PULUMI_ENABLE_LEGACY_REFRESH_DIFF: "true",
       // The bucket's own versions are the backups.
       PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS: "true",
+      ...(await kubernetesVariables(entriesOf(session.checkpoint), session.spec, session.aws)),
     },
   });
   return stackWithoutExtraCommands(name, workspace, session.checkpoint !== undefined);

@@ -1,7 +1,6 @@
-import { createHash } from "node:crypto";
 import type { AddonInfo, DescribeAddonVersionsRequest, DescribeClusterVersionsRequest } from "@aws-sdk/client-eks";
 import { range } from "es-toolkit";
-import { AwsError, byAction, type Call, jsonReply, type Reply, type Service } from "../../gateway/exchange.ts";
+import { type Call, jsonReply, type Reply } from "../../gateway/exchange.ts";
 
 // What AWS publishes for EKS: Kubernetes versions, add-ons and node images.
 
@@ -68,24 +67,4 @@ export const catalogActions = {
     );
     return jsonReply({ addons: names.map((name) => addonInfo(name, kubernetesVersion)) });
   },
-};
-
-const IMAGE_PARAMETER = /^\/aws\/service\/(?:eks\/optimized-ami\/|bottlerocket\/aws-k8s-)(1\.\d+)\b.*\/image_id$/;
-
-/** The public parameters that name the newest node images, which moto lacks. */
-export const eksImages: Service = {
-  name: "ssm",
-  start: () =>
-    byAction({
-      GetParameter(call: Call<{ Name: string }>, next) {
-        const { Name } = call.params;
-        const version = IMAGE_PARAMETER.exec(Name)?.[1];
-        if (!version) return next(call);
-        if (!VERSIONS.includes(version)) throw new AwsError("ParameterNotFound", `Parameter ${Name} not found.`);
-        const Value = `ami-${createHash("sha256").update(Name).digest("hex").slice(0, 17)}`;
-        return jsonReply({
-          Parameter: { Name, Type: "String", Value, Version: 1, ARN: `arn:aws:ssm:${call.region}::parameter${Name}` },
-        });
-      },
-    }),
 };

@@ -6,6 +6,7 @@ import type { ClusterArgs } from "@pulumi/eks";
 import type { FargateProfileArgs } from "@pulumi/eks/types/input.js";
 import * as pulumi from "@pulumi/pulumi";
 import { kubeProxy, vpcCni } from "./addons.ts";
+import { awsAuth } from "./aws-auth.ts";
 import { selfManagedNodes } from "./node-group.ts";
 import { controlPlaneGroup, mergedTags, nodeGroupSecurity } from "./security-groups.ts";
 import { serviceRole } from "./service-role.ts";
@@ -121,7 +122,10 @@ export function buildCluster(name: string, args: ClusterArgs, parent: pulumi.Res
     ? { nodeSecurityGroupId: cluster.vpcConfig.clusterSecurityGroupId, clusterIngressRuleId: "" }
     : nodeGroupSecurity(name, args, { name: cluster.name, securityGroupId }, parent);
 
-  const entries = accessEntries(name, args, cluster.name, parent);
+  const entries = [
+    ...accessEntries(name, args, cluster.name, parent),
+    ...(args.authenticationMode === "API" ? [] : [awsAuth(name, args, cluster, parent)]),
+  ];
   kubeProxy(name, args, cluster.name, parent);
   const cni = args.useDefaultVpcCni ? [] : [vpcCni(name, args, cluster.name, { parent, dependsOn: entries })];
   const profile = args.fargate ? fargateProfile(name, args, cluster.name, parent) : undefined;

@@ -1,5 +1,6 @@
 // `pulumi-resource-eks` for machines that cannot download the real one. Its components make the real ones' AWS children,
-// under the same types and logical names. It has no Kubernetes provider, and only the paths that Landfall's arguments take.
+// under the same types and logical names. Of its Kubernetes objects it has only aws-auth, and it has only the paths that
+// Landfall's arguments take.
 import { connect } from "node:net";
 import { pipeline } from "node:stream";
 import "@pulumi/aws/ec2/index.js";

@@ -24,7 +24,8 @@ export function serviceRole(
     const attachments = policies.map((policy) => {
       const policyArn = `arn:aws:iam::aws:policy/${policy}`;
       const hash = createHash("sha1").update(policyArn).digest("hex").slice(0, 8);
-      return new RolePolicyAttachment(`${name}-${hash}`, { role: role.name, policyArn }, { parent });
+      // As in the real plugin, the role goes to the transforms as a reference to a resource, not as a name.
+      return new RolePolicyAttachment(`${name}-${hash}`, { role, policyArn }, { parent });
     });
     return { arn: pulumi.all(attachments.map(({ urn }) => urn)).apply(() => role.arn) };
   }).outputs.arn;

@@ -1,6 +1,6 @@
 import { CreateClusterCommand, CreateNodegroupCommand, EKSClient } from "@aws-sdk/client-eks";
 import { AwsError, byAction, jsonReply, xmlReply } from "../../../local/gateway/exchange.ts";
-import { eksImages } from "../../../local/services/eks/catalog.ts";
+import { eksImageParameters } from "../../../local/services/eks/images.ts";
 import { eks } from "../../../local/services/eks/index.ts";
 import { play } from "../players/harness.ts";
 
@@ -32,10 +32,16 @@ const missing = (code) => () => Promise.reject(new AwsError(code, "Not found", 4
 export function account(secrets = {}) {
   const cloud = play(
     eks,
-    eksImages,
+    eksImageParameters,
     service("ec2", {
       DescribeVpcs: (call) => xmlReply(call, { vpcSet: { item: [{ vpcId: "vpc-default" }] } }),
       DescribeRouteTables: (call) => xmlReply(call, { routeTableSet: { item: ROUTE_TABLES } }),
+      // The account owns ami-1, and can see a vendor's image only when it does not ask by owner.
+      DescribeImages({ params, ...call }) {
+        const visible = params.Owner ? ["ami-1"] : ["ami-1", "ami-7e4d02"];
+        const item = visible.filter((id) => params.Filter[0].Value.includes(id)).map((imageId) => ({ imageId }));
+        return xmlReply(call, { imagesSet: { item } });
+      },
       CreateSecurityGroup: (call) => xmlReply(call, { groupId: "sg-e" }),
       DescribeSubnets(call) {
         const wanted = call.params.Filter[0].Value;

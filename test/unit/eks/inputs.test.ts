@@ -153,7 +153,11 @@ describe("eks.Cluster", () => {
           userMappings: [{ userArn: "arn:aws:iam::123456789012:user/kim", username: "kim", groups: [] }],
         },
         { instanceRoles: [role("own-nodes")], createInstanceRole: true },
-        { accessEntries: undefined, instanceRoles: ["resource it.nodes", "resource it.own-nodes-6be5ba0b"] },
+        {
+          accessEntries: undefined,
+          enableConfigMapMutable: true,
+          instanceRoles: ["resource it.nodes", "resource it.own-nodes-6be5ba0b"],
+        },
       ],
       [
         "the default group, in short",
@@ -339,6 +343,16 @@ describe("eks.NodeGroupV2", () => {
     { ...GROUP_SENT, cluster: "resource it", nodeSecurityGroupId: "sg-nodes", clusterIngressRuleId: "sgr-nodes" },
     async (web) => (await cluster({ nodeGroups: { web } })).sent(SELF_MANAGED, "it.web"),
   );
+
+  test.each([
+    [{ nodeGroups: { web: { amiId: "ami-7e4d02" } } }, "it.web"],
+    [{ skipDefaultNodeGroup: false, nodeAmiId: "ami-7e4d02" }, "it"],
+  ])("refuses another owner's image, which the plugin would not find: %j", async (fields, group) => {
+    await expect(cluster(fields)).rejects.toMatchObject({
+      code: "Unresolved",
+      message: expect.stringContaining(`nodes of ${group} need an image that this account or Amazon owns`),
+    });
+  });
 
   test.each([
     [{ instanceType: "m7g.large" }, "1.33/AL2023_ARM_64_STANDARD"],

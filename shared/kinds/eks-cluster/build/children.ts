@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import { pick, uniqBy } from "es-toolkit";
+import { uniqBy } from "es-toolkit";
 import { GROUP } from "../../auto-scaling-group/look-ups.ts";
+import { inputsAt } from "../../inputs-at.ts";
 import type { NameOptions, Scope } from "../../scope.ts";
 import { EKS_TYPES } from "../look-ups.ts";
 
@@ -31,12 +32,12 @@ export function nameChildren(scope: Scope, type: string, options: NameOptions): 
   const naming = EKS_TYPES[type]?.naming;
   if (!naming) throw new Error(`${type} has no name.`);
   const { field, replacedBy } = naming;
-  // Only these, or any input that a preview does not know yet would make the name unknown, and so plan a replacement.
-  const hashed = replacedBy.map((path) => path.replace(/\..*/, ""));
   return editChildren(type, (props) => ({
     [field]:
       props[field] ??
-      pulumi.output({ inputs: pick(props, hashed) }).apply(({ inputs }) => scope.physicalName(type, inputs, options)),
+      pulumi
+        .output({ inputs: inputsAt(props, replacedBy) })
+        .apply(({ inputs }) => scope.physicalName(type, inputs, options)),
   }));
 }
 
@@ -44,6 +45,14 @@ export function nameChildren(scope: Scope, type: string, options: NameOptions): 
 export const withoutCapacityWait = editChildren(GROUP, (props) => ({
   waitForCapacityTimeout: "0",
   tags: pulumi.output(props.tags as { key: string }[]).apply((tags) => uniqBy(tags, ({ key }) => key)),
+}));
+
+/** EKS matches a role in `aws-auth` only by an ARN without its path, and every role that Landfall makes has a path. */
+export const withoutRolePaths = editChildren("kubernetes:core/v1:ConfigMap", (props) => ({
+  data: pulumi.output(props.data as { mapRoles: string }).apply((data) => ({
+    ...data,
+    mapRoles: data.mapRoles.replaceAll(/(arn:[\w-]+:iam::\d+:role\/)\S*\//g, "$1"),
+  })),
 }));
 
 /** These run before the scope's own transform, which names and tags each child. */

@@ -1,3 +1,4 @@
+import { DescribeImagesCommand, EC2Client } from "@aws-sdk/client-ec2";
 import { EKSClient, paginateDescribeAddonVersions } from "@aws-sdk/client-eks";
 import { GetParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
 import { uniq } from "es-toolkit";
@@ -14,7 +15,7 @@ import type { ControlPlane } from "./versions.ts";
  * follows, for a rollback. The tag, not the cluster's version, says what a choice was made for, because an upgrade can
  * be interrupted between the control plane and the nodes. A stored format.
  */
-export const CHOSEN_TAG = "landfall:chosen";
+const CHOSEN_TAG = "landfall:chosen";
 
 export interface Choice {
   value: string;
@@ -60,6 +61,23 @@ export async function chooseImage(
       `AWS publishes no ${amiType} image for Kubernetes ${version} in ${scope.region}.`,
     );
   });
+}
+
+/** On every pass the plugin looks a self-managed group's image up in this way, and fails halfway if it finds none. */
+export async function requireFindableImage(scope: Scope, group: string, amiId: string): Promise<void> {
+  if (isUnknown(amiId)) return;
+  const query = {
+    Owners: ["self", "amazon"],
+    IncludeDeprecated: true,
+    Filters: [{ Name: "image-id", Values: [amiId] }],
+  };
+  const { Images = [] } = await scope.aws.client(EC2Client).send(new DescribeImagesCommand(query));
+  if (Images.length > 0) return;
+  throw new LandfallError(
+    "Unresolved",
+    `The self-managed nodes of ${group} need an image that this account or Amazon owns, and ${amiId} is not one in ${scope.region}. ` +
+      "Copy the image into this account, or use it in a managed node group.",
+  );
 }
 
 async function offers(

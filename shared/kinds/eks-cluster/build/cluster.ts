@@ -5,7 +5,7 @@ import { skipsSecurityGroups } from "../layout.ts";
 import { CLUSTER, FARGATE_PROFILE } from "../look-ups.ts";
 import type { Access } from "./access.ts";
 import type { Addons } from "./addons.ts";
-import { nameChildren, tagChildren, withTransforms } from "./children.ts";
+import { nameChildren, tagChildren, withoutRolePaths, withTransforms } from "./children.ts";
 import type { Context } from "./context.ts";
 import { existing } from "./existing.ts";
 import type { PreparedGroup } from "./self-managed.ts";
@@ -76,9 +76,12 @@ export function addCluster(
     fargate: fargateArgs(context),
     // The plugin's token command would otherwise run as the apply function, which the cluster does not know.
     providerCredentialOpts: { roleArn: scope.roleArn },
+    // Otherwise a change replaces aws-auth with one of the same name, and deleting the old one then deletes the new.
+    enableConfigMapMutable: spec.authenticationMode === "API" ? undefined : true,
   };
   const transforms = [
     nameChildren(scope, CLUSTER, {}),
+    withoutRolePaths,
     ...addons.transforms,
     ...(defaultGroup?.transforms ?? []),
     tagChildren(FARGATE_PROFILE, spec.tags ?? {}),

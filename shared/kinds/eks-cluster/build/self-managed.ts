@@ -10,7 +10,7 @@ import { type AmiType, amiTypeOf, operatingSystemOf } from "../images.ts";
 import { DEFAULT_INSTANCE_TYPE, DEFAULT_SIZE } from "../layout.ts";
 import type { Access } from "./access.ts";
 import { tagChildren, withoutCapacityWait, withTransforms } from "./children.ts";
-import { chooseImage } from "./choices.ts";
+import { chooseImage, requireFindableImage } from "./choices.ts";
 import type { Context } from "./context.ts";
 import { existing } from "./existing.ts";
 import { nodeSubnets } from "./placement.ts";
@@ -23,6 +23,7 @@ export interface PreparedGroup {
 
 export async function prepareGroup(context: Context, name: string, group: SelfManagedGroup): Promise<PreparedGroup> {
   const { spec, scope, plane, placement } = context;
+  if (group.amiId) await requireFindableImage(scope, name, group.amiId);
   const image = await chooseImage(scope, scope.prior(LAUNCH_TEMPLATE, { logicalName: `${name}-launchTemplate` }), {
     amiId: group.amiId,
     // The rules have seen to it that there is one.

@@ -1,18 +1,20 @@
 import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { AutoScalingClient, DescribeAutoScalingGroupsCommand } from "@aws-sdk/client-auto-scaling";
-import { EKSClient, ListClustersCommand } from "@aws-sdk/client-eks";
+import { EKSClient, UpdateClusterConfigCommand } from "@aws-sdk/client-eks";
 import { GetObjectCommand, ListObjectVersionsCommand, S3Client } from "@aws-sdk/client-s3";
 import { CreateSecretCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import pMap from "p-map";
 import { test } from "vitest";
 import { parse } from "yaml";
-import { describeAddon, describeCluster, describeNodegroup } from "../../shared/kinds/eks-cluster/describe.ts";
-import { aws, calls, cloud } from "../support/cloud.ts";
-import { historyOf, until } from "../support/executions.ts";
-import { inject } from "../support/faults.ts";
-import { newStack } from "../support/stack.ts";
+import { describeAddon, describeCluster, describeNodegroup } from "../../../shared/kinds/eks-cluster/describe.ts";
+import { entriesOf, readCheckpoint } from "../../../shared/store/checkpoint.ts";
+import { aws, calls, cloud } from "../../support/cloud.ts";
+import { historyOf, until } from "../../support/executions.ts";
+import { inject } from "../../support/faults.ts";
+import { store } from "../../support/services.ts";
+import { newStack } from "../../support/stack.ts";
+import { clustersOf, instancesOf, planOf } from "./steps.ts";
 
 const simulate = (outcome) => ({ "landfall:simulate": outcome });
 
@@ -26,16 +28,6 @@ function smallCluster(fields, top = {}) {
     outputs: { cluster: "${cluster.name}" },
     ...top,
   };
-}
-
-async function clustersOf(stack) {
-  const { clusters } = await aws.client(EKSClient).send(new ListClustersCommand());
-  return clusters.filter((name) => name.startsWith(stack.name));
-}
-
-async function instancesOf(name) {
-  const request = new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames: [name] });
-  return (await aws.client(AutoScalingClient).send(request)).AutoScalingGroups[0]?.Instances;
 }
 
 /** Every version of every object that the state bucket has had for a stack. */
@@ -117,6 +109,32 @@ test.concurrent("the example deploys, scales, upgrades and is destroyed, and its
   expect(texts.some((text) => /"platformApiKey":\s*\{[^}]*"ciphertext"/.test(text))).toBe(true);
   expect(texts.filter((text) => text.includes(secret))).toHaveLength(0);
 }, 540_000);
+
+test.concurrent("aws-auth and an upgrade change in place as planned, and an unreachable cluster is destroyed", async ({
+  expect,
+}) => {
+  const stack = await newStack("eks-auth");
+  const fields = { authenticationMode: "CONFIG_MAP", managedNodeGroups: { web: {} } };
+  const { status, reason, outputs } = await stack.deploy(smallCluster(fields));
+  expect(status, reason).toBe("SUCCEEDED");
+
+  const roleMappings = [{ roleArn: "arn:aws:iam::123456789012:role/team/ops", username: "ops", groups: ["ops"] }];
+  const next = smallCluster({ ...fields, roleMappings, version: "1.34" });
+  const planned = await planOf(stack, next);
+  expect(planned.changes).toMatchObject({ create: 0, update: 3, replace: 0, delete: 0 });
+  expect(await stack.deploy(next)).toMatchObject({ status: "SUCCEEDED", changes: planned.changes });
+  const awsAuth = entriesOf(await readCheckpoint(store, stack.name)).find(({ type }) => type.endsWith(":ConfigMap"));
+  expect(parse(awsAuth.inputs.data.mapRoles).map(({ rolearn }) => rolearn.split(":role/")[1])).toEqual([
+    "ops",
+    expect.stringMatching(/^[^/]+$/),
+  ]);
+
+  const resourcesVpcConfig = { endpointPublicAccess: false, endpointPrivateAccess: true };
+  await aws.client(EKSClient).send(new UpdateClusterConfigCommand({ name: outputs.cluster, resourcesVpcConfig }));
+  await until(async () => !(await describeCluster(outputs.cluster, aws)).resourcesVpcConfig.endpointPublicAccess);
+  expect(await stack.deploy({ version: 1, state: "absent" })).toMatchObject({ status: "DESTROYED" });
+  expect(await clustersOf(stack)).toEqual([]);
+});
 
 test.concurrent("a cluster that takes longer than the apply function may run is made once", async ({ expect }) => {
   const stack = await newStack("eks-slow");
