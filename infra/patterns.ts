@@ -4,8 +4,8 @@ import { EVENT_SOURCE, REDEPLOY_REQUESTED, STATE_CHANGE } from "../shared/contra
 export const TARGET_EVENTS = {
   images: {
     source: ["aws.ecr"],
-    "detail-type": ["ECR Image Action"],
-    detail: { "action-type": ["PUSH"], result: ["SUCCESS"] },
+    "detail-type": ["ECR Image Action", "ECR Replication Action"],
+    detail: { "action-type": ["PUSH", "REPLICATE"], result: ["SUCCESS"] },
   },
   parameters: { source: ["aws.ssm"], "detail-type": ["Parameter Store Change"] },
 };

@@ -30,7 +30,8 @@ const objectCreated = z.object({
 });
 
 const imagePushed = z.object({
-  "action-type": z.literal("PUSH"),
+  // A replica announces itself in the account and region that it has reached.
+  "action-type": z.enum(["PUSH", "REPLICATE"]),
   result: z.literal("SUCCESS"),
   "repository-name": z.string(),
   // Each architecture of a multi-architecture image arrives untagged, and only the index carries the tag.
@@ -122,6 +123,7 @@ const driftSchedule: Route = ({ id }, services) =>
 const ROUTES = new Map<string, Route>([
   ["aws.s3 Object Created", upload],
   ["aws.ecr ECR Image Action", imagePush],
+  ["aws.ecr ECR Replication Action", imagePush],
   ["aws.ssm Parameter Store Change", parameterChange],
   ["aws.events Scheduled Event", driftSchedule],
   [`${EVENT_SOURCE} ${STATE_CHANGE}`, ending],
