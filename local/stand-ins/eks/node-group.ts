@@ -1,4 +1,5 @@
 import { Group } from "@pulumi/aws/autoscaling/group.js";
+import { getAmiOutput } from "@pulumi/aws/ec2/getAmi.js";
 import { KeyPair } from "@pulumi/aws/ec2/keyPair.js";
 import { LaunchTemplate } from "@pulumi/aws/ec2/launchTemplate.js";
 import type { Cluster } from "@pulumi/aws/eks/cluster.js";
@@ -31,8 +32,10 @@ function launchTemplate(
   const securityGroups = pulumi
     .all([args.nodeSecurityGroupId ?? "", pulumi.output(args.extraNodeSecurityGroups ?? []), args.clusterIngressRuleId])
     .apply(([own, extra]) => [own, ...extra.map(({ id }) => id)]);
+  const filters = [{ name: "image-id", values: [args.amiId ?? ""] }];
+  const image = getAmiOutput({ owners: ["self", "amazon"], includeDeprecated: true, filters }, { parent });
   const inputs = {
-    imageId: args.amiId,
+    imageId: image.imageId,
     instanceType: args.instanceType ?? "t3.medium",
     iamInstanceProfile: { name: args.instanceProfileName },
     keyName: publicKey ? new KeyPair(`${name}-keyPair`, { publicKey }, { parent }).keyName : args.keyName,

@@ -11,6 +11,8 @@ export const eksClusterPermissions: KindPermissions = {
     "ec2:DescribeInstanceTypeOfferings",
     "ec2:DescribeRouteTables",
     "ec2:DescribeVpcAttribute",
+    // The provider asks for this whenever the plugin looks an image up.
+    "ec2:GetInstanceUefiData",
     "ec2:ImportKeyPair",
     "ec2:UpdateSecurityGroupRuleDescriptionsEgress",
     "ec2:UpdateSecurityGroupRuleDescriptionsIngress",

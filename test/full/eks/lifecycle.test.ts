@@ -114,14 +114,18 @@ test.concurrent("aws-auth and an upgrade change in place as planned, and an unre
   expect,
 }) => {
   const stack = await newStack("eks-auth");
-  const fields = { authenticationMode: "CONFIG_MAP", managedNodeGroups: { web: {} } };
+  // The group has a launch template, whose next version a plan cannot know.
+  const fields = {
+    authenticationMode: "CONFIG_MAP",
+    managedNodeGroups: { web: { kubeletExtraArgs: "--max-pods=50" } },
+  };
   const { status, reason, outputs } = await stack.deploy(smallCluster(fields));
   expect(status, reason).toBe("SUCCEEDED");
 
   const roleMappings = [{ roleArn: "arn:aws:iam::123456789012:role/team/ops", username: "ops", groups: ["ops"] }];
   const next = smallCluster({ ...fields, roleMappings, version: "1.34" });
   const planned = await planOf(stack, next);
-  expect(planned.changes).toMatchObject({ create: 0, update: 3, replace: 0, delete: 0 });
+  expect(planned.changes).toMatchObject({ create: 0, update: 4, replace: 0, delete: 0 });
   expect(await stack.deploy(next)).toMatchObject({ status: "SUCCEEDED", changes: planned.changes });
   const awsAuth = entriesOf(await readCheckpoint(store, stack.name)).find(({ type }) => type.endsWith(":ConfigMap"));
   expect(parse(awsAuth.inputs.data.mapRoles).map(({ rolearn }) => rolearn.split(":role/")[1])).toEqual([

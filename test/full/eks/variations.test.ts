@@ -88,6 +88,8 @@ describe.runIf(cloud.plugins && existsSync(join(cloud.plugins, "pulumi"))).concu
     expect(await securityGroupsOf(own)).toEqual([nodes]);
 
     cluster.version = "1.34";
+    const { changes, steps } = await planOf(stack, spec);
+    expect(changes, JSON.stringify(steps)).toMatchObject({ create: 0, replace: 0, delete: 0 });
     const upgraded = await stack.deploy(spec);
     expect(upgraded, upgraded.reason).toMatchObject({
       status: "SUCCEEDED",

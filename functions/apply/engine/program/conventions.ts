@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import { pick, uniqBy } from "es-toolkit";
+import { uniqBy } from "es-toolkit";
 import { messageOf } from "../../../../shared/errors.ts";
+import { inputsAt } from "../../../../shared/kinds/inputs-at.ts";
 import { ownershipTags, physicalName } from "../../../../shared/kinds/names.ts";
 import type { Inputs, Naming } from "../../../../shared/kinds/resource-type.ts";
 import type { NameOptions } from "../../../../shared/kinds/scope.ts";
@@ -37,7 +38,7 @@ export function generatedName(
   options: NameOptions,
   context: ProgramContext,
 ): string {
-  const hashed = [naming.replacedBy.map((path) => inputs[path.split(".")[0] ?? ""]), options.replacedWith];
+  const hashed = [inputsAt(inputs, naming.replacedBy), options.replacedWith];
   return leavesOf(hashed).some(isUnknown) ? UNKNOWN : physicalName(context.owner, label, naming, inputs, options);
 }
 
@@ -48,8 +49,8 @@ function nameFor(
   context: ProgramContext,
 ): pulumi.Output<unknown> {
   const { token, logicalName, label, namePrefix } = declared;
-  const fields = [naming.field, ...naming.replacedBy.map((path) => path.split(".")[0] ?? "")];
-  const relevant = pulumi.output({ given: pick(declared.inputs, fields), replacedWith: declared.replacedWith });
+  const fields = [naming.field, ...naming.replacedBy];
+  const relevant = pulumi.output({ given: inputsAt(declared.inputs, fields), replacedWith: declared.replacedWith });
   return relevant.apply(async ({ given, replacedWith }) => {
     const name = given[naming.field] ?? generatedName(label, naming, given, { namePrefix, replacedWith }, context);
     const inputs = { ...given, [naming.field]: name };
