@@ -10,12 +10,12 @@ import { buildCli, builtVersion } from "./cli.ts";
 
 const filters = process.argv.slice(2);
 const CAMPAIGN = ["--rounds=1", "--kind=SecurityGroup", "--kind=EcsTaskDefinition", "--kind=EcsService"];
+const VITEST = ["vitest", "run", "--project=e2e", "--project=full", "--project=audit"];
 const commands =
   filters.length > 0
-    ? [["vitest", "run", "--project=e2e", "--project=full", "--project=audit", ...filters]]
+    ? [[...VITEST, ...filters]]
     : [
-        ["vitest", "run", "--project=full", "test/full/eks/variations"],
-        ["vitest", "run", "--project=e2e", "--project=audit"],
+        [...VITEST, "test/e2e/", "test/full/eks/variations", "test/audit/"],
         ["node", "test/faults/run.ts", ...CAMPAIGN],
       ];
 
