@@ -1,5 +1,6 @@
 import { minBy } from "es-toolkit";
 import * as z from "zod";
+import { counterpart } from "./aws-names.ts";
 import type { Path, Problem } from "./kind-schema.ts";
 import { MAX_ERRORS } from "./limits.ts";
 import { escapeText, formatReference, referencesIn, wholeReference } from "./references.ts";
@@ -57,6 +58,8 @@ class Walk {
   readonly problems: DataProblem[] = [];
   readonly gaps: Gap[] = [];
   readonly templates: Conformed["templates"] = [];
+  /** By depth, the fields of the maps that lead to the value in hand. */
+  readonly #fieldNames = new Map<number, string[]>();
   readonly #types: ReferenceTypes | undefined;
 
   constructor(types: ReferenceTypes | undefined) {
@@ -205,13 +208,15 @@ class Walk {
   #fields(node: MapNode, { shape: fields, catchall }: z.core.$ZodObjectDef, path: Path): unknown {
     const data: Record<string, unknown> = {};
     const names = Object.keys(fields);
+    const outer = typeof path.at(-1) === "string" ? (this.#fieldNames.get(path.length - 1) ?? []) : [];
+    this.#fieldNames.set(path.length, names);
     const isOpen = catchall && definitionOf(catchall).type !== "never";
     const misspelt: string[] = [];
     for (const [key, entry] of node.entries) {
       if (Object.hasOwn(fields, key)) continue;
       const here = [...path, key];
       if (!isOpen) {
-        const hint = this.problems.length > MAX_ERRORS ? "" : suggestion(key, names);
+        const hint = this.problems.length > MAX_ERRORS ? "" : counterpart(key, names, outer) || suggestion(key, names);
         const known = names.length <= 12 ? ` Use ${anyOf(names)}.` : "";
         misspelt.push(hint);
         this.problems.push({

@@ -59,10 +59,6 @@ export function trafficProblems(spec: ServiceSpec, task: Task | undefined, sibli
   );
   if (!task) return general;
 
-  const hasHealthCheck =
-    loadBalancers.length > 0 ||
-    spec.vpcLatticeConfigurations?.length ||
-    task.containers.some((it) => it.spec.healthCheck);
   const registryPath = ["serviceRegistries", ...(Array.isArray(serviceRegistries) ? [0] : [])];
   return [
     ...general,
@@ -76,11 +72,6 @@ export function trafficProblems(spec: ServiceSpec, task: Task | undefined, sibli
       spec.iamRole && (task.networkMode === "awsvpc" || loadBalancers.length !== 1),
       ["iamRole"],
       "iamRole is only for a service with one load balancer and without awsvpc networking. Otherwise ECS uses its own role.",
-    ),
-    ...reject(
-      spec.healthCheckGracePeriodSeconds && !hasHealthCheck,
-      ["healthCheckGracePeriodSeconds"],
-      "A grace period needs a health check to ignore: a load balancer, VPC Lattice or a container's healthCheck.",
     ),
   ];
 }

@@ -41,6 +41,17 @@ function rules(name: string, base, rejected, accepted = [], others = {}) {
   });
 }
 
+rules("a service in the words of ECS's API", fargate, [
+  [{ serviceName: "web" }, /Unknown field "serviceName". Use "name".$/],
+  [{ networkConfiguration: {} }, /Use "subnets", "securityGroups" and "assignPublicIp".$/],
+  [{ maximumPercent: 200 }, /Use "deploymentMaximumPercent".$/],
+  [{ deploymentConfiguration: { maximumPercent: 200 } }, /Use "deploymentMaximumPercent", one level up.$/],
+  [{ deploymentConfiguration: { deploymentCircuitBreaker: {} } }, /Use "deploymentCircuitBreaker", one level up.$/],
+  [{ placementStrategy: [] }, /Use "orderedPlacementStrategies".$/],
+  [{ capacityProviderStrategy: [] }, /Did you mean "capacityProviderStrategies"/],
+  [{ constructor: 1 }, /Unknown field "constructor".$/],
+]);
+
 rules(
   "a Fargate service",
   fargate,
@@ -90,16 +101,14 @@ rules(
     [balanced({ containerPort: 8080 }), /containerPort: The container app maps 80, not 8080/],
     [balanced({ elbName: "old" }), /either targetGroupArn or elbName/],
     [balanced({ targetGroupArn: "${lb.targetGroups.hosts.arn}" }), /needs targetType: ip/],
-    [{ healthCheckGracePeriodSeconds: 30 }, /^healthCheckGracePeriodSeconds: .*health check to ignore/],
     [{ serviceRegistries: [{ registryArn: "arn:a" }, { registryArn: "arn:b" }] }, /at most 1 service registry/],
     [{ serviceRegistries: { registryArn: "arn:a", containerName: "app", containerPort: 81 } }, /maps 80, not 81/],
     [{ serviceConnectConfiguration: { services: [{ portName: "grpc" }] } }, /no port named "grpc". It has http/],
     [{ vpcLatticeConfigurations: [{ portName: "grpc", roleArn: ROLE, targetGroupArn: GROUP }] }, /no port named/],
   ],
   [
-    { healthCheckGracePeriodSeconds: 0 },
-    { healthCheckGracePeriodSeconds: 30, ...balanced() },
-    { healthCheckGracePeriodSeconds: 30, ...container({ healthCheck: { command: ["CMD", "true"] } }) },
+    { healthCheckGracePeriodSeconds: 30 },
+    balanced(),
     {
       healthCheckGracePeriodSeconds: 30,
       vpcLatticeConfigurations: [{ portName: "http", roleArn: ROLE, targetGroupArn: GROUP }],
