@@ -1,6 +1,8 @@
 """Changes to moto's CloudWatch Logs."""
 
+from moto.logs.exceptions import ResourceNotFoundException
 from moto.logs.models import LogsBackend
+from moto.logs.responses import LogsResponse
 
 from patches import replaces
 
@@ -11,3 +13,16 @@ def delete_log_group(original, backend, name):
     group = backend.groups.get(name)
     original(backend, name)
     backend.tagger.delete_all_tags_for_resource(group.arn)
+
+
+def set_key(response, key):
+    """moto takes a key only as a group is made."""
+    name = response._get_param("logGroupName")
+    if name not in response.logs_backend.groups:
+        raise ResourceNotFoundException()
+    response.logs_backend.groups[name].kms_key_id = key
+    return ""
+
+
+LogsResponse.associate_kms_key = lambda response: set_key(response, response._get_param("kmsKeyId"))
+LogsResponse.disassociate_kms_key = lambda response: set_key(response, None)

@@ -32,6 +32,16 @@ export interface Prior {
   outputs: Inputs;
 }
 
+/** A service's count, or one of a group's sizes. */
+export interface Count {
+  /** What a sentence calls its owner and the count itself. Together they tell it apart within the stack. */
+  of: string;
+  field: string;
+  wanted: number;
+  /** Left out for a resource that does not exist yet. */
+  live: number | undefined;
+}
+
 /** What a kind's `resources.ts` builds with. There is one scope for each resource of the spec. */
 export interface Scope {
   readonly name: string;
@@ -80,7 +90,9 @@ export interface Scope {
   resolved(type: External["type"], id: string): string | undefined;
   /** The resolved fields and the attributes of a resource that this one refers to. */
   dependency(name: string): { spec: unknown; attributes: Inputs } | undefined;
-  /** Adds a sentence to the deployment's reason, such as what a rollback could not undo. */
+  /** The count to ask for: the spec's, except that a rollback lowers none that the failed release did not raise. */
+  count(count: Count): Promise<number>;
+  /** Adds a sentence to the plan and to the deployment's reason, such as what AWS cannot undo. */
   note(sentence: string): void;
 }
 

@@ -20,6 +20,9 @@ export const stateKeys = {
   release: (stack: string, id: string): string => `releases/${stack}/${id}.json`,
   applied: (stack: string, id: string, version: "new" | "restored"): string =>
     `releases/${stack}/${id}.${version}.json`,
+  /** `lastApplied` is the last good deployment's key, so each good deployment starts afresh. */
+  countMove: (lastApplied: string, count: string): string =>
+    lastApplied.replace(/\.json$/, `.count-${digest(count, 16)}.json`),
   before: (stack: string, id: string): string => `releases/${stack}/${id}.before.json`,
   previewed: (stack: string, id: string): string => `plans/${stack}/_${id}.json`,
   checkpoint: (stack: string): string => `.pulumi/stacks/${PULUMI_PROJECT}/${pulumiStackOf(stack)}.json`,

@@ -127,7 +127,10 @@ function updateService(request: Api.UpdateServiceRequest, ecs: Ecs, now: number)
       "service",
       "forceNewDeployment",
     ]),
-    deploymentConfiguration: { ...service.settings.deploymentConfiguration, ...request.deploymentConfiguration },
+    deploymentConfiguration: withSteps({
+      ...service.settings.deploymentConfiguration,
+      ...request.deploymentConfiguration,
+    }),
   };
   refuseIf(
     settings.schedulingStrategy === "DAEMON" && request.desiredCount !== undefined,
@@ -170,6 +173,17 @@ function activeDefinition(ecs: Ecs, reference: string): TaskDefinition {
   return definition;
 }
 
+/** Only the strategy in use has steps, with ECS's defaults for what is left out. */
+function withSteps(asked: Api.DeploymentConfiguration): Api.DeploymentConfiguration {
+  const linear = { stepPercent: 10, stepBakeTimeInMinutes: 6, ...asked.linearConfiguration };
+  const canary = { canaryPercent: 5, canaryBakeTimeInMinutes: 10, ...asked.canaryConfiguration };
+  return {
+    ...asked,
+    linearConfiguration: asked.strategy === "LINEAR" ? linear : undefined,
+    canaryConfiguration: asked.strategy === "CANARY" ? canary : undefined,
+  };
+}
+
 function withDefaults(asked: Settings): Settings {
   const daemon = asked.schedulingStrategy === "DAEMON";
   const settings: Settings = {
@@ -182,14 +196,14 @@ function withDefaults(asked: Settings): Settings {
     enableExecuteCommand: false,
     propagateTags: "NONE",
     ...asked,
-    deploymentConfiguration: {
+    deploymentConfiguration: withSteps({
       deploymentCircuitBreaker: { enable: false, rollback: false },
       maximumPercent: daemon ? 100 : 200,
       minimumHealthyPercent: daemon ? 0 : 100,
       strategy: "ROLLING",
       bakeTimeInMinutes: 0,
       ...asked.deploymentConfiguration,
-    },
+    }),
   };
   return { availabilityZoneRebalancing: canRebalance(settings) ? "ENABLED" : "DISABLED", ...settings };
 }

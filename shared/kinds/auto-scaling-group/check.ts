@@ -27,6 +27,8 @@ export interface GroupCheck {
   instanceTypes?: string[];
   /** The sizes that were asked for. They tell a reading from before the update, and a group that someone resized. */
   sizes?: { min: number; max: number; desired?: number };
+  /** The group had other sizes before this update, so `afterApply` makes sure of them. */
+  resizes?: boolean;
   /** Every instance is to be replaced, whatever it runs. */
   force?: boolean;
   rollingBack?: boolean;
@@ -78,6 +80,12 @@ export function launchesAsRequested(check: GroupCheck, live: LaunchSettings): bo
   return [mixed?.LaunchTemplateSpecification ?? live.LaunchTemplate, ...overrides].every((template) =>
     isRequested(check, template),
   );
+}
+
+export function hasOtherSizes({ sizes }: Pick<GroupCheck, "sizes">, group: AutoScalingGroup): boolean {
+  if (!sizes) return false;
+  const desired = sizes.desired ?? group.DesiredCapacity;
+  return group.MinSize !== sizes.min || group.MaxSize !== sizes.max || group.DesiredCapacity !== desired;
 }
 
 /** No scaling policy goes below the minimum, so someone has lowered that. With no instances nothing can be verified. */

@@ -4,9 +4,10 @@ import {
   PutLifecycleHookCommand,
   UpdateAutoScalingGroupCommand,
 } from "@aws-sdk/client-auto-scaling";
+import { clamp } from "es-toolkit";
 import type { Aws } from "../../aws/clients.ts";
 import type { KindHealth } from "../health.ts";
-import { type GroupCheck, wasEmptied } from "./check.ts";
+import { type GroupCheck, hasOtherSizes, wasEmptied } from "./check.ts";
 import { judgeGroup } from "./judge.ts";
 import { describeGroups, type GroupObservation, observeGroups } from "./observe.ts";
 import { ensureRefresh } from "./refresh.ts";
@@ -23,11 +24,11 @@ async function ensureHooks({ name, hooks = [] }: GroupCheck, aws: Aws): Promise<
 }
 
 /** The provider sends sizes only where they differ from its state, which does not follow what others set. */
-async function refillIfEmptied(check: GroupCheck, aws: Aws): Promise<void> {
-  if (!check.sizes?.min) return;
+async function ensureSizes(check: GroupCheck, aws: Aws): Promise<void> {
+  if (!check.sizes || !(check.sizes.min || check.resizes)) return;
   const [group] = await describeGroups([check.name], aws);
-  if (!group || !wasEmptied(check, group)) return;
-  const { min, max, desired = min } = check.sizes;
+  if (!group || !(wasEmptied(check, group) || (check.resizes && hasOtherSizes(check, group)))) return;
+  const { min, max, desired = clamp(group.DesiredCapacity ?? 0, min, max) } = check.sizes;
   const sizes = { MinSize: min, MaxSize: max, DesiredCapacity: desired };
   await aws
     .client(AutoScalingClient)
@@ -37,7 +38,7 @@ async function refillIfEmptied(check: GroupCheck, aws: Aws): Promise<void> {
 export const groupHealth = {
   async afterApply(check: GroupCheck, aws: Aws): Promise<GroupCheck> {
     await ensureHooks(check, aws);
-    await refillIfEmptied(check, aws);
+    await ensureSizes(check, aws);
     return { ...check, ...(await ensureRefresh(check, aws)) };
   },
   observe: observeGroups,

@@ -4,6 +4,7 @@ import type { Clock, Verdict } from "../health.ts";
 import { causeOf, lastingFailure } from "./activities.ts";
 import {
   type GroupCheck,
+  hasOtherSizes,
   isPinned,
   launchesAsRequested,
   members,
@@ -38,12 +39,6 @@ function requestedLaunch({ launchConfiguration, templates }: GroupCheck): string
   const [only] = templates;
   if (!only || templates.length > 1) return "the requested launch templates";
   return isPinned(only) ? `launch template version ${only.version}` : `launch template ${only.name ?? only.id}`;
-}
-
-function hasOtherSizes({ sizes }: GroupCheck, group: AutoScalingGroup): boolean {
-  if (!sizes) return false;
-  const desired = sizes.desired ?? group.DesiredCapacity;
-  return group.MinSize !== sizes.min || group.MaxSize !== sizes.max || group.DesiredCapacity !== desired;
 }
 
 function refreshReason(refresh: InstanceRefresh): string {

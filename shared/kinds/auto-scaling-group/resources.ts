@@ -5,17 +5,20 @@ import { omit, uniqBy } from "es-toolkit";
 import { defaultSubnets, placeIn } from "../common/default-vpc.ts";
 import { joinedClusterName } from "../ecs-cluster/capacity.ts";
 import type { Built, Prior, Scope } from "../scope.ts";
-import type { GroupCheck } from "./check.ts";
+import { type GroupCheck, hasOtherSizes } from "./check.ts";
 import { secondsIn } from "./duration.ts";
 import { ECS_MANAGED_TAG, tagList } from "./group-tags.ts";
+import { noteLeftovers, warmUpOf } from "./leftovers.ts";
 import { GROUP } from "./look-ups.ts";
 import type { Override } from "./mixed-schema.ts";
+import { describeGroups } from "./observe.ts";
 import { endBlockingRefresh } from "./refresh.ts";
 import { refreshArgs, refreshPreferences, refreshRequest } from "./refresh-settings.ts";
 import type { GroupSpec } from "./schema.ts";
+import { settleSizes } from "./sizes.ts";
 import { type Attached, attachTemplates } from "./template-resources.ts";
 import { floatingVersion, overridesOf, selectsByAttributes, type TemplateUse, templateUses } from "./templates.ts";
-import { attachmentArgs, sourcesOf } from "./traffic.ts";
+import { attachmentArgs } from "./traffic.ts";
 
 /** Fields that Landfall acts on itself, or hands to the provider in another form. */
 const HANDLED = [
@@ -104,16 +107,15 @@ export async function groupResources(spec: GroupSpec, scope: Scope): Promise<Bui
   const name = spec.name ?? scope.physicalName(GROUP, {}, { namePrefix });
   const prior = scope.prior(GROUP);
   const exists = prior?.id === name;
+  const [live] = exists ? await describeGroups([name], scope.aws) : [];
   // With no desired capacity among its inputs, the provider leaves the live one alone and sees no drift in it.
-  const desiredCapacity = isCapacity && exists ? undefined : spec.desiredCapacity;
+  const wanted = { min: minSize, max: maxSize, desired: isCapacity && exists ? undefined : spec.desiredCapacity };
+  const now = { min: live?.MinSize, max: live?.MaxSize, desired: live?.DesiredCapacity };
+  const sizes = await settleSizes({ of: scope.name, wanted, live: now, desiredField: "desiredCapacity" }, scope);
   const preferences = refreshPreferences(spec, isCapacity);
   const managed = isCapacity ? [{ key: ECS_MANAGED_TAG, value: "", propagateAtLaunch: true }] : [];
 
-  if (exists && !spec.trafficSources?.length && sourcesOf(prior.inputs).some(({ type }) => type === "vpc-lattice")) {
-    scope.note(
-      `The provider cannot remove the last of trafficSources: detach the VPC Lattice target group from ${name} by hand.`,
-    );
-  }
+  if (exists) await noteLeftovers(spec, prior, scope);
   const { instanceRefresh: lastRefresh } = (exists ? prior.inputs : {}) as Pick<GroupSpec, "instanceRefresh">;
   if (lastRefresh?.preferences?.autoRollback && !pulumi.runtime.isDryRun()) {
     await endBlockingRefresh(name, scope.startedAt, scope.aws);
@@ -133,7 +135,10 @@ export async function groupResources(spec: GroupSpec, scope: Scope): Promise<Bui
       ...omit(spec, HANDLED),
       ...launchArgs(spec, uses, templates),
       ...attachmentArgs(spec, prior?.inputs),
-      desiredCapacity,
+      minSize: sizes.min,
+      maxSize: sizes.max,
+      desiredCapacity: sizes.desired,
+      defaultInstanceWarmup: warmUpOf(spec, live),
       vpcZoneIdentifiers: availabilityZones
         ? undefined
         : (vpcZoneIdentifiers ?? (await defaultSubnets(scope.aws, prior?.inputs.vpcZoneIdentifiers))),
@@ -151,7 +156,8 @@ export async function groupResources(spec: GroupSpec, scope: Scope): Promise<Bui
     startedAt: scope.startedAt,
     launchConfiguration: spec.launchConfiguration,
     instanceTypes: overridesOf(spec).flatMap((override) => override.instanceType ?? []),
-    sizes: { min: minSize, max: maxSize, desired: isCapacity ? undefined : desiredCapacity },
+    sizes: { ...sizes, desired: isCapacity ? undefined : sizes.desired },
+    resizes: live && hasOtherSizes({ sizes }, live),
     force: scope.force !== undefined,
     rollingBack: scope.rollingBack,
     refresh: refreshRequest(preferences),

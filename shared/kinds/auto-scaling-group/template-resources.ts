@@ -3,6 +3,7 @@ import { LaunchTemplate, type LaunchTemplateArgs } from "@pulumi/aws/ec2/launchT
 import { InstanceProfile } from "@pulumi/aws/iam/instanceProfile.js";
 import * as pulumi from "@pulumi/pulumi";
 import { minBy, once } from "es-toolkit";
+import { get } from "es-toolkit/compat";
 import type { Aws } from "../../aws/clients.ts";
 import { unlessMissing } from "../../aws/errors.ts";
 import { templateVersionId, templateVersionNumber } from "../../aws/launch-templates.ts";
@@ -10,8 +11,10 @@ import { digest } from "../../digest.ts";
 import { LandfallError } from "../../errors.ts";
 import { isUnknown, UNKNOWN } from "../../spec/unknown.ts";
 import { addRole, awsPolicy } from "../common/role.ts";
-import type { Scope } from "../scope.ts";
+import type { Prior, Scope } from "../scope.ts";
 import { addClosedGroup } from "../security-group/resources.ts";
+import { carriedOverPaths } from "./defaults.ts";
+import { LAUNCH_TEMPLATE } from "./look-ups.ts";
 import { floatingVersion, imageParameter, isInline, type TemplateUse } from "./templates.ts";
 
 /** A template as a group attaches it. */
@@ -67,12 +70,38 @@ async function firstVersionWith(description: string, LaunchTemplateId: string, a
   return minBy(equal, (each) => each.VersionNumber ?? 0)?.VersionNumber;
 }
 
+function wouldCarryOver(content: LaunchTemplateArgs, { outputs }: Prior): boolean {
+  return carriedOverPaths(content).some((path) => get(outputs, path) && get(content, path) === undefined);
+}
+
+/**
+ * Most fields that carry over have no value that means "unset", since the image or the account decides. So content that
+ * drops one goes into a new template, unless the old one has a version with just this content.
+ */
+function templateName(
+  scope: Scope,
+  part: string,
+  content: LaunchTemplateArgs,
+  description: pulumi.Output<string>,
+): pulumi.Output<string> | undefined {
+  const prior = scope.prior(LAUNCH_TEMPLATE, { part });
+  if (!prior) return undefined;
+  const kept = String(prior.outputs.name);
+  if (!wouldCarryOver(content, prior)) return pulumi.output(kept);
+  return description.apply(async (text) =>
+    (await firstVersionWith(text, prior.id, scope.aws))
+      ? kept
+      : scope.physicalName(LAUNCH_TEMPLATE, {}, { part, replacedWith: { text } }),
+  );
+}
+
 function addTemplate(scope: Scope, part: string, content: LaunchTemplateArgs): Attached {
   // It names the content, so it is a stored format: another digest would replace every instance.
   const description = pulumi
     .output(content)
     .apply((plain) => (JSON.stringify(plain).includes(UNKNOWN) ? UNKNOWN : `Landfall ${digest(plain, 32)}`));
-  const template = scope.add(LaunchTemplate, { ...content, description }, { part });
+  const name = templateName(scope, part, content, description);
+  const template = scope.add(LaunchTemplate, { ...content, description, name }, { part });
   const version = pulumi
     .all([description, template.id])
     .apply(([wanted, id]) => firstVersionWith(wanted, id, scope.aws))

@@ -6,12 +6,12 @@ import type { Built, Prior, Scope } from "../scope.ts";
 import type { ServiceCheck } from "./check.ts";
 import { awaitFirstInstance } from "./first-instance.ts";
 import { isRolledOutByEcs } from "./launch.ts";
-import { SCALING_TARGET, SERVICE } from "./look-ups.ts";
+import { SERVICE } from "./look-ups.ts";
 import { nameService } from "./name.ts";
-import { addScaling, SCALING_PART } from "./scaling.ts";
+import { addScaling } from "./scaling.ts";
 import type { ServiceSpec } from "./schema.ts";
 import { type Before, type Settings, settingsOf } from "./settings.ts";
-import { findLaunch, networkOf, strategyOf, taskOf } from "./surroundings.ts";
+import { findLaunch, networkOf, noteKeptCapacity, strategyOf, taskOf } from "./surroundings.ts";
 import { checkOf, desiredCountOf, ownedElsewhere, restartInputs, strategyInput, type UpdateContext } from "./update.ts";
 
 async function withLive({ inputs, outputs }: Prior, scope: Scope): Promise<Before> {
@@ -25,8 +25,7 @@ export async function ecsServiceResources(spec: ServiceSpec, scope: Scope): Prom
   const stored = prior && (await withLive(prior, scope));
   const before = inPlace ? stored : undefined;
   const { force, startedAt, rollingBack } = scope;
-  const wasAutoScaled = scope.prior(SCALING_TARGET, { part: SCALING_PART }) !== undefined;
-  const update: UpdateContext = { before, force, startedAt, rollingBack, wasAutoScaled };
+  const update: UpdateContext = { before, force, startedAt, rollingBack };
   if (force && !isRolledOutByEcs(spec)) scope.note(`${scope.name} was not restarted, as ECS does not roll it out.`);
 
   const launch = await findLaunch(spec, cluster, before?.live, scope);
@@ -39,10 +38,12 @@ export async function ecsServiceResources(spec: ServiceSpec, scope: Scope): Prom
     taskDefinition: hasTaskSets ? undefined : task.arn,
     networkConfiguration: needsNetwork ? await networkOf(spec, launch, scope) : undefined,
   };
+  const strategy = strategyOf(spec, before?.live, scope);
+  if (before?.live && !strategy) await noteKeptCapacity(spec, before.live, scope);
   const known: Settings = {
     ...settingsOf(spec, launch, before),
-    capacityProviderStrategies: strategyOf(spec, before?.live, scope),
-    desiredCount: desiredCountOf(spec, stored?.live?.desiredCount),
+    capacityProviderStrategies: strategy,
+    desiredCount: await desiredCountOf(spec, stored?.live, scope),
   };
   const settings = pulumi.output(made).apply((values): Settings => ({ ...known, ...values }));
 

@@ -6,7 +6,7 @@ import type { Scope } from "../scope.ts";
 import { DIMENSION } from "./look-ups.ts";
 import type { ServiceSpec } from "./schema.ts";
 
-export const SCALING_PART = "scaling";
+const SCALING_PART = "scaling";
 
 export function addScaling({ autoScaling, tags }: ServiceSpec, resourceId: pulumi.Output<string>, scope: Scope): void {
   if (!autoScaling) return;

@@ -143,7 +143,7 @@ const fields = objectFor<ServiceArgs, LeftOut, Own>()({
     .describe("The share of the count that may run during a rollout; 200 if unset."),
   availabilityZoneRebalancing: toggle
     .optional()
-    .describe("Whether ECS evens tasks out over zones. Left out, the live value stays."),
+    .describe("Whether ECS evens tasks out over zones. Left out, it does wherever the service allows that."),
   orderedPlacementStrategies: z
     .array(
       objectFor<ecs.ServiceOrderedPlacementStrategy>()({

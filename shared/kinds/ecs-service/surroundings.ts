@@ -1,4 +1,10 @@
-import { DescribeTaskDefinitionCommand, ECSClient, type Service, type TaskDefinition } from "@aws-sdk/client-ecs";
+import {
+  type CapacityProviderStrategyItem,
+  DescribeTaskDefinitionCommand,
+  ECSClient,
+  type Service,
+  type TaskDefinition,
+} from "@aws-sdk/client-ecs";
 import type * as pulumi from "@pulumi/pulumi";
 import { LandfallError } from "../../errors.ts";
 import { isUnknown, UNKNOWN } from "../../spec/unknown.ts";
@@ -14,7 +20,7 @@ import { type Launch, readTask } from "../ecs-task-definition/task.ts";
 import type { Inputs } from "../resource-type.ts";
 import type { Scope } from "../scope.ts";
 import { addClosedGroup } from "../security-group/resources.ts";
-import { writtenService } from "./launch.ts";
+import { isRolledOutByEcs, writtenService } from "./launch.ts";
 import { SERVICE } from "./look-ups.ts";
 import type { ServiceSpec } from "./schema.ts";
 import type { Settings } from "./settings.ts";
@@ -91,6 +97,22 @@ export function strategyOf(
   return withProviderNames(fallback, writtenFallback, siblings, providerOf);
 }
 
+/** ECS gives the cluster's default strategy only to a new service, and has no call that returns a service to it. */
+export async function noteKeptCapacity(spec: ServiceSpec, live: Service, scope: Scope): Promise<void> {
+  if (!isRolledOutByEcs(spec)) return;
+  const wording = (strategy: CapacityProviderStrategyItem[] = []): string =>
+    strategy
+      .map(({ capacityProvider, base = 0, weight = 0 }) => `${capacityProvider} (base ${base}, weight ${weight})`)
+      .sort()
+      .join(" and ");
+  const usual = (await describeCluster(scope.aws, String(live.clusterArn)))?.defaultCapacityProviderStrategy;
+  const kept = wording(live.capacityProviderStrategy) || live.launchType;
+  if (!kept || kept === (wording(usual) || "EC2")) return;
+  scope.note(
+    `${scope.name} stays on ${kept}, since ECS gives the cluster's default only to a new service: set capacityProviderStrategies to move it.`,
+  );
+}
+
 async function describeDefinition(id: string, scope: Scope): Promise<Partial<TaskDefinition>> {
   if (isUnknown(id)) return { networkMode: "awsvpc" };
   const command = new DescribeTaskDefinitionCommand({ taskDefinition: scope.resolved("taskDefinition", id) ?? id });
@@ -122,7 +144,7 @@ export async function taskOf(spec: ServiceSpec, launch: Launch, scope: Scope): P
   if (typeof spec.taskDefinition === "string") return existingTask(spec.taskDefinition, scope);
   const task = readTask(spec.taskDefinition);
   const sidecarLogs = spec.serviceConnectConfiguration?.logConfiguration;
-  const { arn, attributes } = addTask(task, scope, { part: "task", launch, sidecarLogs });
+  const { arn, attributes } = await addTask(task, scope, { part: "task", launch, sidecarLogs });
   return { arn, attributes, networkMode: task.networkMode };
 }
 

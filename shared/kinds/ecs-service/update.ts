@@ -1,7 +1,12 @@
-import { clamp, isPlainObject, mapValues, omit, pickBy } from "es-toolkit";
+import type { Service } from "@aws-sdk/client-ecs";
+import { clamp, isPlainObject, mapValues, omit, pick, pickBy } from "es-toolkit";
+import { get, unset } from "es-toolkit/compat";
 import { digest } from "../../digest.ts";
+import { residueOf } from "../defaults.ts";
+import type { Inputs } from "../resource-type.ts";
 import type { Scope } from "../scope.ts";
 import type { ServiceCheck } from "./check.ts";
+import { serviceDefaults } from "./defaults.ts";
 import { primaryOf, timeOf } from "./identity.ts";
 import { isRolledOutByEcs, startingCount } from "./launch.ts";
 import type { ServiceSpec } from "./schema.ts";
@@ -9,8 +14,6 @@ import type { Before, Settings } from "./settings.ts";
 
 export interface UpdateContext extends Pick<Scope, "force" | "startedAt" | "rollingBack"> {
   before: Before | undefined;
-  /** The state has a scalable target for the service. */
-  wasAutoScaled: boolean;
 }
 
 /** A change to one of these starts an ECS deployment. The provider reads the first group back as it was given. */
@@ -31,10 +34,16 @@ function differs(a: unknown, b: unknown): boolean {
 }
 
 /** The count to give the provider. While autoscaling owns it, it only matters to a new or replacing service. */
-export function desiredCountOf(spec: ServiceSpec, liveCount: number | undefined): number | undefined {
+export async function desiredCountOf(
+  spec: ServiceSpec,
+  service: Service | undefined,
+  scope: Scope,
+): Promise<number | undefined> {
   if (spec.schedulingStrategy === "DAEMON") return undefined;
   const { autoScaling: range } = spec;
-  return range ? clamp(liveCount ?? startingCount(spec), range.minCapacity, range.maxCapacity) : startingCount(spec);
+  const live = service?.status === "ACTIVE" ? service.desiredCount : undefined;
+  const wanted = range ? clamp(live ?? startingCount(spec), range.minCapacity, range.maxCapacity) : startingCount(spec);
+  return range && scope.rollingBack ? wanted : scope.count({ of: scope.name, field: "desiredCount", wanted, live });
 }
 
 /** The inputs that something else owns once the service exists. */
@@ -64,15 +73,22 @@ function changesStrategy({ capacityProviderStrategies: wanted }: Settings, { out
   return wanted !== undefined && differs(wanted, outputs.capacityProviderStrategies);
 }
 
+/** A default means the same whether it is left out or, as after a spec has dropped another value, asked for by name. */
+function withoutDefaults(given: Inputs, settings: Settings): Inputs {
+  const copy = structuredClone(pick(given, FILLED_IN));
+  for (const { path, value } of serviceDefaults(settings)) if (get(copy, path) === value) unset(copy, path);
+  return copy;
+}
+
 function changesTasks(settings: Settings, { inputs, outputs }: Before): boolean {
   return (
     READ_BACK.some((field) => differs(settings[field], outputs[field])) ||
-    FILLED_IN.some((field) => differs(settings[field], inputs[field]))
+    differs(withoutDefaults({ ...settings }, settings), withoutDefaults(inputs, settings))
   );
 }
 
-function movesCount(spec: ServiceSpec, { outputs }: Before): boolean {
-  return spec.schedulingStrategy !== "DAEMON" && !spec.autoScaling && outputs.desiredCount !== startingCount(spec);
+function movesCount(spec: ServiceSpec, { desiredCount }: Settings, { outputs }: Before): boolean {
+  return desiredCount !== undefined && !spec.autoScaling && outputs.desiredCount !== desiredCount;
 }
 
 /**
@@ -102,7 +118,11 @@ export function restartInputs(
   const { before } = update;
   const stored = storedTriggers(update);
   const current = digest(normalise(omit(settings, spec.autoScaling ? ["tags", "desiredCount"] : ["tags"])), 16);
-  const hasDrifted = before && (movesCount(spec, before) || changesTasks(settings, before));
+  const hasDrifted =
+    before &&
+    (movesCount(spec, settings, before) ||
+      changesTasks(settings, before) ||
+      residueOf(serviceDefaults(settings), settings, before).some(({ lasts }) => !lasts));
   const stays = before?.inputs.forceNewDeployment && stored.settings === current && !hasDrifted;
   const awaited = awaitedRestart(update);
   if (!(spec.forceNewDeployment || awaited || stays || (before && changesStrategy(settings, before)))) return {};
@@ -127,16 +147,15 @@ function startsDeployment(
 /** The provider sends a count only if it differs from the state, which does not follow what others set. */
 function countChange(
   spec: ServiceSpec,
-  update: UpdateContext,
+  settings: Settings,
   before: Before,
 ): Pick<ServiceCheck, "count"> & { set?: number } {
-  if (spec.schedulingStrategy === "DAEMON") return {};
+  const { desiredCount: wanted } = settings;
+  if (wanted === undefined) return {};
   if (spec.autoScaling) return { count: { min: spec.autoScaling.minCapacity, max: spec.autoScaling.maxCapacity } };
-  const wanted = startingCount(spec);
   const count = { min: wanted, max: wanted };
-  // With no tasks nothing could be verified, so a service that someone scaled to zero returns to the spec too.
-  if (update.wasAutoScaled || (before.live?.desiredCount === 0 && wanted > 0)) return { count, set: wanted };
-  return movesCount(spec, before) ? { count } : {};
+  if (movesCount(spec, settings, before)) return { count };
+  return before.live?.desiredCount === wanted ? {} : { count, set: wanted };
 }
 
 export function checkOf(
@@ -155,7 +174,7 @@ export function checkOf(
   // If this pass starts nothing, an earlier one of this deployment may have, and what ECS has reported since counts.
   const past = starts !== "no" || update.rollingBack ? (before.live.events ?? []) : [];
   const certain = starts === "yes" || awaitedRestart(update) !== undefined;
-  const { count, set } = countChange(spec, update, before);
+  const { count, set } = countChange(spec, settings, before);
   const hooks = before.live.deploymentConfiguration?.lifecycleHooks;
   const removeHooks = Boolean(hooks?.length) && !spec.deploymentConfiguration?.lifecycleHooks?.length;
   return {

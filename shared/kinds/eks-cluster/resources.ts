@@ -6,6 +6,7 @@ import pMap from "p-map";
 import type { Built, Scope } from "../scope.ts";
 import { addAccess } from "./build/access.ts";
 import { prepareAddons } from "./build/addons.ts";
+import { withReachableMode } from "./build/authentication.ts";
 import { addCluster } from "./build/cluster.ts";
 import type { Context } from "./build/context.ts";
 import { kubeconfigFor } from "./build/kubeconfig.ts";
@@ -49,9 +50,10 @@ function addOidcProvider({ spec, scope }: Context, cluster: Cluster): pulumi.Out
   return scope.add(OpenIdConnectProvider, args, { part: "oidc" }).arn;
 }
 
-export async function eksClusterResources(spec: EksClusterSpec, scope: Scope): Promise<Built<ClusterCheck>> {
+export async function eksClusterResources(written: EksClusterSpec, scope: Scope): Promise<Built<ClusterCheck>> {
   // Every look-up comes first, so that what is refused is refused before anything has changed.
-  const plane = await planControlPlane(spec, scope);
+  const plane = await planControlPlane(written, scope);
+  const spec = withReachableMode(written, plane, scope);
   const context: Context = { spec, scope, plane, placement: await placementOf(spec, scope, plane) };
   const addons = await prepareAddons(context);
   const defaultGroup = defaultGroupOf(spec);

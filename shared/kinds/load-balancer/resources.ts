@@ -7,6 +7,7 @@ import { placeIn } from "../common/default-vpc.ts";
 import { onceMade } from "../common/role.ts";
 import type { Built, Scope } from "../scope.ts";
 import { addClosedGroup } from "../security-group/resources.ts";
+import { GROUP_HEALTH } from "./defaults.ts";
 import { isSecure, listenerEndpoint, targetEndpoint, usualPort } from "./endpoints.ts";
 import type { BalancerCheck } from "./health.ts";
 import { LOAD_BALANCER } from "./look-ups.ts";
@@ -52,6 +53,8 @@ export async function loadBalancerResources(spec: LoadBalancerSpec, scope: Scope
         ...targetEndpoint(type, group),
         vpcId: group.targetType === "lambda" ? undefined : (group.vpcId ?? vpcId),
         preserveClientIp: group.preserveClientIp?.toString(),
+        // The provider reads both halves back, and never resets one that is left out.
+        targetGroupHealth: group.targetGroupHealth && { ...GROUP_HEALTH, ...group.targetGroupHealth },
         tags: { ...tags, ...group.tags },
       },
       // A group belongs to one load balancer, and a replaced one keeps its groups until the new one is healthy.

@@ -88,7 +88,7 @@ export async function build(kind, fields, { cloud = account(), stored = [], ...p
     }
   }
 
-  const shared = { declared: new Set(), generatedNames: new Set(), notes: new Set() };
+  const shared = { declared: new Set(), generatedNames: new Set(), notes: new Set(), keptCounts: new Set() };
   const scope = new Scope(
     "it",
     new Map(),

@@ -152,6 +152,17 @@ describe("a rollback", () => {
     expect(notes).toEqual([expect.stringContaining("stays at release 1.33.0-20260101")]);
   });
 
+  test("keeps an authentication mode, where an upload is refused", async () => {
+    const cloud = account();
+    await cloud.addCluster({ accessConfig: { authenticationMode: "API" } });
+    const roleMappings = [{ roleArn: "arn:aws:iam::123456789012:role/ops", username: "ops", groups: [] }];
+    const earlier = { authenticationMode: "API_AND_CONFIG_MAP", roleMappings };
+    const { cluster, notes } = await deploy(earlier, { cloud, rollingBack: true });
+    expect([cluster.authenticationMode, cluster.roleMappings]).toEqual(["API", undefined]);
+    expect(notes).toEqual(["it keeps the authenticationMode API, because EKS cannot go back to API_AND_CONFIG_MAP."]);
+    await expect(deploy(earlier, { cloud })).rejects.toThrow("set it to API.");
+  });
+
   test("keeps an encryption key", async () => {
     const cloud = account();
     await cloud.addCluster({ encryptionConfig: [{ provider: { keyArn: "the-key" } }] });

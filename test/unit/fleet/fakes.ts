@@ -44,6 +44,8 @@ const DEFAULT_REPLIES = {
     ],
   },
   DescribeLaunchTemplateVersions: {},
+  DescribeAutoScalingGroups: {},
+  DescribeSecret: ({ SecretId }) => ({ ARN: SecretId }),
 };
 
 /** Runs a kind's resources for `it` with no engine, and returns what they declare by part. */
@@ -66,8 +68,10 @@ export async function declare(
     siblings: siblingsOf(spec, "it"),
     tags: (own) => ({ ...own }),
     physicalName: (_token, _inputs, where) => `${where?.of ?? "it"}-generated`,
-    prior: (_token, where) => priors[where?.part ?? ""],
+    prior: (_token, { part = "" } = {}) => priors[part] && { inputs: {}, outputs: {}, ...priors[part] },
     resolved: () => "ami-resolved",
+    note() {},
+    count: async ({ wanted }) => wanted,
     add(_Class, args, options = {}) {
       const { part = "" } = options;
       if (parts[part]) throw new Error(`Two parts are called ${part}`);

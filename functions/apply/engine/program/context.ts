@@ -5,6 +5,7 @@ import type { Target } from "../../../../shared/settings.ts";
 import type { Spec } from "../../../../shared/spec/spec.ts";
 import type { Entry } from "../../../../shared/store/checkpoint.ts";
 import type { Resolutions } from "../../../../shared/store/release.ts";
+import type { Store } from "../../../../shared/store/store.ts";
 import type { Guard } from "../state/guard.ts";
 
 /** All that one run of the program is given. */
@@ -14,12 +15,15 @@ export interface ProgramContext {
   owner: Owner;
   target: Target;
   aws: Aws;
+  store: Store;
   types: ResourceTypes;
   /** Pulumi's state as the pass begins, by `keyOf`. */
   stored: ReadonlyMap<string, readonly Entry[]>;
   guard: Pick<Guard, "protects">;
   /** The names of the resources in the last good deployment. */
   established: ReadonlySet<string>;
+  /** The key of what the last good deployment gave. */
+  lastApplied: string | undefined;
   startedAt: string;
   force: string | undefined;
   rollingBack: boolean;

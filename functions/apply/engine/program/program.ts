@@ -17,6 +17,8 @@ export interface Declaration {
   outputs: Record<string, unknown>;
   declared: ReadonlySet<string>;
   notes: string[];
+  /** The counts that a rollback has left above the spec's, in words. */
+  keptCounts: string[];
 }
 
 type Done = BuiltResource & { check: Declaration["checks"][number] };
@@ -65,7 +67,13 @@ export async function declareResources(context: ProgramContext): Promise<Declara
     skipMetadataApiCheck: true,
     skipRegionValidation: true,
   });
-  const shared: SharedScope = { provider, declared: new Set(), generatedNames: new Set(), notes: new Set() };
+  const shared: SharedScope = {
+    provider,
+    declared: new Set(),
+    generatedNames: new Set(),
+    notes: new Set(),
+    keptCounts: new Set(),
+  };
 
   const pending = new Map<string, Promise<Done>>();
   const awaitAll = async (names: Iterable<string>): Promise<Map<string, Done>> =>
@@ -86,5 +94,6 @@ export async function declareResources(context: ProgramContext): Promise<Declara
     outputs: resolveOutputs(context.spec, lookupIn(resources)),
     declared: shared.declared,
     notes: [...shared.notes],
+    keptCounts: [...shared.keptCounts],
   };
 }

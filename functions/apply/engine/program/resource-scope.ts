@@ -2,7 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { Aws } from "../../../../shared/aws/clients.ts";
 import { logicalName, ownershipTags } from "../../../../shared/kinds/names.ts";
 import type { Inputs } from "../../../../shared/kinds/resource-type.ts";
-import type { AddOptions, NameOptions, Prior, ResourceClass, Scope } from "../../../../shared/kinds/scope.ts";
+import type { AddOptions, Count, NameOptions, Prior, ResourceClass, Scope } from "../../../../shared/kinds/scope.ts";
 import { accountOf } from "../../../../shared/settings.ts";
 import type { External, Siblings } from "../../../../shared/spec/kind-schema.ts";
 import { siblingsOf } from "../../../../shared/spec/resolve.ts";
@@ -10,7 +10,9 @@ import { isLive, keyOf } from "../../../../shared/store/checkpoint.ts";
 import { externalKey } from "../../../../shared/store/release.ts";
 import { tokenOf } from "../sdk/unsupported.ts";
 import type { ProgramContext } from "./context.ts";
-import { followConventions, generatedName } from "./conventions.ts";
+import { type Declared, followConventions, generatedName } from "./conventions.ts";
+import { settleCount } from "./counts.ts";
+import { withoutResidue } from "./residue.ts";
 import { markUnknowns, type Origin, withOrigins } from "./values.ts";
 
 /** A resource of the spec once all of its parts exist. */
@@ -28,6 +30,7 @@ export interface SharedScope {
   declared: Set<string>;
   generatedNames: Set<string>;
   notes: Set<string>;
+  keptCounts: Set<string>;
 }
 
 export class ResourceScope implements Scope {
@@ -79,7 +82,7 @@ export class ResourceScope implements Scope {
       replacedWith,
       inputs: markUnknowns(args) as Inputs,
     };
-    const { inputs, options } = followConventions(declared, this.#shared.generatedNames, this.#context);
+    const { inputs, options } = this.#complete(declared);
 
     const tied = withOrigins(
       inputs,
@@ -101,13 +104,18 @@ export class ResourceScope implements Scope {
       if (!custom || token.startsWith("pulumi:providers:")) return undefined;
       this.#shared.declared.add(keyOf(token, name));
       const declared = { token, resource: this.name, logicalName: name, label: name, inputs: props };
-      const { inputs, options } = followConventions(declared, this.#shared.generatedNames, this.#context);
+      const { inputs, options } = this.#complete(declared);
       return { props: inputs, opts: { ...opts, ...options } };
     };
     const dependsOn = [...this.#needs.values()].flatMap(({ parts }) => parts);
     const resource = make({ providers: [this.#shared.provider], dependsOn, transforms: [adoptChild] });
     this.parts.push(resource);
     return resource;
+  }
+
+  #complete(declared: Declared): ReturnType<typeof followConventions> {
+    const { inputs, options } = followConventions(declared, this.#shared.generatedNames, this.#context);
+    return { inputs: withoutResidue(declared, inputs, this, this.#context), options };
   }
 
   physicalName(
@@ -140,6 +148,13 @@ export class ResourceScope implements Scope {
 
   dependency(name: string): { spec: unknown; attributes: Inputs } | undefined {
     return this.#needs.get(name);
+  }
+
+  async count(given: Count): Promise<number> {
+    const { count, note } = await settleCount(given, this.#context);
+    if (note) this.note(note);
+    if (count !== given.wanted) this.#shared.keptCounts.add(`the ${given.field} of ${given.of}`);
+    return count;
   }
 
   note(sentence: string): void {

@@ -3,6 +3,7 @@ import { type Cluster, ManagedNodeGroup, type ManagedNodeGroupArgs } from "@pulu
 import * as pulumi from "@pulumi/pulumi";
 import { omit } from "es-toolkit";
 import { LAUNCH_TEMPLATE } from "../../auto-scaling-group/look-ups.ts";
+import { settleSizes } from "../../auto-scaling-group/sizes.ts";
 import { given } from "../../common/field-rules.ts";
 import type { ManagedGroupCheck } from "../check.ts";
 import { describeNodegroup } from "../describe.ts";
@@ -77,6 +78,19 @@ async function imageFor(context: Context, name: string, group: ManagedGroup): Pr
   };
 }
 
+async function sizesFor(
+  { scope }: Context,
+  of: string,
+  { scalingConfig = {}, ignoreScalingChanges }: ManagedGroup,
+): Promise<{ minSize: number; maxSize: number; desiredSize: number }> {
+  const { minSize = DEFAULT_SIZE.min, maxSize = DEFAULT_SIZE.max, desiredSize = DEFAULT_SIZE.desired } = scalingConfig;
+  const wanted = { min: minSize, max: maxSize, desired: ignoreScalingChanges ? undefined : desiredSize };
+  const { scalingConfig: stored = {} }: Nodegroup = scope.prior(NODE_GROUP, { logicalName: of })?.outputs ?? {};
+  const live = { min: stored.minSize, max: stored.maxSize, desired: stored.desiredSize };
+  const { min, max, desired } = await settleSizes({ of, wanted, live, desiredField: "desiredSize" }, scope);
+  return { minSize: min, maxSize: max, desiredSize: desired ?? desiredSize };
+}
+
 export async function prepareManaged(
   context: Context,
   key: string,
@@ -90,17 +104,13 @@ export async function prepareManaged(
   const { spec, scope, placement } = context;
   const name = `${scope.name}.${key}`;
   const image = await imageFor(context, name, group);
-  const {
-    minSize = DEFAULT_SIZE.min,
-    maxSize = DEFAULT_SIZE.max,
-    desiredSize = DEFAULT_SIZE.desired,
-  } = group.scalingConfig ?? {};
+  const scalingConfig = await sizesFor(context, name, group);
   const args = {
     ...omit(group, ["amiType", "operatingSystem", "gpu", "version", "nodeGroupNamePrefix"]),
     ...image.args,
     // The name is derived from these, and their order must not replace the group.
     subnetIds: (group.subnetIds ?? nodeSubnets(placement)).toSorted(),
-    scalingConfig: { minSize, maxSize, desiredSize },
+    scalingConfig,
     tags: { ...spec.tags, ...group.tags },
   };
   const transforms = [
@@ -123,7 +133,7 @@ export async function prepareManaged(
       version: image.args.version,
       releaseVersion: image.args.releaseVersion,
       templateVersion: group.launchTemplate?.version ?? template?.version,
-      minSize,
+      minSize: scalingConfig.minSize,
     }));
     return { key, component, check };
   };
