@@ -9,6 +9,7 @@ export interface RoleRequest {
   part: string;
   /** The service that assumes the role, such as `ec2.amazonaws.com`. */
   service: string;
+  description?: string;
   managedPolicyArns?: readonly string[];
   /** IAM policy statements, as data. They become one inline policy. */
   statements?: readonly object[];
@@ -44,9 +45,9 @@ export function onceMade<Value>(value: pulumi.Output<Value>, resources: pulumi.R
 }
 
 export function addRole(scope: Scope, request: RoleRequest): MadeRole {
-  const { part, service, managedPolicyArns = [], statements = [], tags } = request;
+  const { part, service, managedPolicyArns = [], statements = [], description, tags } = request;
   const trust = { Effect: "Allow", Principal: { Service: service }, Action: "sts:AssumeRole" };
-  const role = scope.add(Role, { assumeRolePolicy: policyDocument([trust]), tags }, { part });
+  const role = scope.add(Role, { assumeRolePolicy: policyDocument([trust]), description, tags }, { part });
 
   const policies: pulumi.Resource[] = [...new Set(managedPolicyArns)].map((policyArn) =>
     scope.add(RolePolicyAttachment, { role: role.name, policyArn }, { part: `${part}-${digest(policyArn, 8)}` }),

@@ -105,7 +105,7 @@ const definition = objectFor<TaskDefinitionArgs, "region" | "skipDestroy" | "tra
     .enum(["awsvpc", "bridge", "host", "none"])
     .optional()
     .describe(
-      "How tasks are networked: `awsvpc` if unset, but AWS's own default, `bridge`, with `containerDefinitions`.",
+      "How tasks are networked: `awsvpc` if unset. With `containerDefinitions` it is left to ECS, which takes `bridge` on Linux.",
     ),
   container: container.optional().describe("The task's only container."),
   containers: z.record(ecsName, container).optional().describe("The task's containers, by name."),
@@ -115,15 +115,15 @@ const definition = objectFor<TaskDefinitionArgs, "region" | "skipDestroy" | "tra
       "an ARN or a name uses that one; `null` means none.",
   ),
   taskRole: role.describe(
-    "The role that the containers act as. Left out, Landfall makes one that can do nothing; a map says what to grant it; " +
-      "an ARN uses that role; `null` means none.",
+    "The role that the containers act as. Left out, Landfall makes one that can do nothing, but none with " +
+      "`containerDefinitions`; a map makes one and says what to grant it; an ARN uses that role; `null` means none.",
   ),
   executionRole: role.describe(
     "The role with which ECS starts the task. Left out, Landfall makes one that can pull, log and read the secrets " +
       "named; a map grants it more; an ARN uses that role; `null` means none.",
   ),
-  taskRoleArn: z.string().optional().describe("ECS's way to give `taskRole` as an ARN."),
-  executionRoleArn: z.string().optional().describe("ECS's way to give `executionRole` as an ARN."),
+  taskRoleArn: z.string().optional().describe("ECS's way to give `taskRole`, as an ARN or a name."),
+  executionRoleArn: z.string().optional().describe("ECS's way to give `executionRole`, as an ARN or a name."),
   requiresCompatibilities: z
     .array(z.enum(["EC2", "FARGATE", "EXTERNAL", "MANAGED_INSTANCES"]))
     .optional()

@@ -24,18 +24,17 @@ function allow(Action: string[], resources: string[]): Statement[] {
   return resources.length > 0 ? [{ Effect: "Allow", Action, Resource: uniq(resources).sort() }] : [];
 }
 
-/** Drops the JSON key and version that may follow. An ARN without its random ending matches with any. */
-function secretArns(source: string): string[] {
-  const arn = literal(source.split(":").slice(0, 7).join(":"));
-  return /-[A-Za-z0-9]{6}$/.test(arn) ? [arn] : [arn, `${arn}-??????`];
-}
-
 /** Drops the version or label that may follow. */
 function parameterArn(source: string, { partition, region, accountId }: Account): string {
   const arn = source.startsWith("arn:")
     ? source
     : `arn:${partition}:ssm:${region}:${accountId}:parameter/${source.replace(/^\//, "")}`;
   return literal(arn.split(":").slice(0, 6).join(":"));
+}
+
+/** Docker reads the option as Go reads any flag, so `True` and `1` count too. */
+function createsGroup({ options }: LogConfiguration): boolean {
+  return /^(true|t|1)$/i.test(options?.["awslogs-create-group"] ?? "");
 }
 
 function logGroupArns(logs: LogConfiguration[], { partition, region, accountId }: Account): string[] {
@@ -63,13 +62,27 @@ function sourcesOf({ containers, fields }: Task, logs: LogConfiguration[]): stri
   ].filter((source) => source !== undefined);
 }
 
-/** What the execution role needs: to pull, to write these logs, and to read just what the task names. */
-export function executionStatements(task: Task, logs: LogConfiguration[], account: Account): Statement[] {
+/** The ARNs of the task's secrets in Secrets Manager, without the JSON key and version that may follow. */
+export function secretsOf(task: Task, logs: LogConfiguration[]): string[] {
+  const sources = sourcesOf(task, logs).filter(isSecretsManagerArn);
+  return uniq(sources.map((source) => source.split(":").slice(0, 7).join(":")));
+}
+
+/**
+ * What the execution role needs: to pull, to write these logs, and to read just what the task names. The `partial` ARNs
+ * of secrets lack their random ending, and so match with any.
+ */
+export function executionStatements(
+  task: Task,
+  logs: LogConfiguration[],
+  partial: string[],
+  account: Account,
+): Statement[] {
   const sources = sourcesOf(task, logs);
   const objects = sources.filter((source) => /^arn:[^:]*:s3:/.test(source));
-  const secrets = sources.filter(isSecretsManagerArn);
-  const parameters = sources.filter((source) => !objects.includes(source) && !secrets.includes(source));
-  const creating = logs.filter(({ options }) => options?.["awslogs-create-group"] === "true");
+  const secrets = secretsOf(task, logs);
+  const parameters = sources.filter((source) => !objects.includes(source) && !isSecretsManagerArn(source));
+  const creating = logs.filter(createsGroup);
   const decrypt: Statement = {
     Effect: "Allow",
     Action: ["kms:Decrypt"],
@@ -90,7 +103,10 @@ export function executionStatements(task: Task, logs: LogConfiguration[], accoun
     ),
     ...allow(["logs:CreateLogStream", "logs:PutLogEvents"], logGroupArns(logs, account)),
     ...allow(["logs:CreateLogGroup"], logGroupArns(creating, account)),
-    ...allow(["secretsmanager:GetSecretValue"], secrets.flatMap(secretArns)),
+    ...allow(
+      ["secretsmanager:GetSecretValue"],
+      [...secrets.map(literal), ...partial.map((arn) => `${literal(arn)}-??????`)],
+    ),
     ...allow(
       ["ssm:GetParameters"],
       parameters.map((source) => parameterArn(source, account)),

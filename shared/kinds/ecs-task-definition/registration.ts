@@ -52,8 +52,8 @@ export function registration(task: Task, launch: Launch): Partial<TaskDefinition
     family: fields.family,
     cpu: task.cpu?.toString(),
     memory: task.memory?.toString(),
-    // Windows has no bridge: its default mode is chosen by naming none.
-    networkMode: windows && task.networkMode === "bridge" ? fields.networkMode : task.networkMode,
+    // With none named, ECS takes bridge on Linux, and on Windows a mode that has no name.
+    networkMode: fields.containerDefinitions ? fields.networkMode : task.networkMode,
     requiresCompatibilities:
       fields.requiresCompatibilities ?? (launch.type && launch.type !== "EC2" ? [launch.type] : undefined),
     runtimePlatform:

@@ -3,13 +3,13 @@ import { TaskDefinition, type TaskDefinitionArgs } from "@pulumi/aws/ecs/taskDef
 import type * as pulumi from "@pulumi/pulumi";
 import { stringify } from "safe-stable-stringify";
 import { LOG_GROUP } from "../common/log-group-look-ups.ts";
-import { addRole, onceMade } from "../common/role.ts";
+import { onceMade } from "../common/role.ts";
 import type { Built, Scope } from "../scope.ts";
 import type { LogConfiguration } from "./container-schema.ts";
-import type { RoleSpec, TaskDefinitionSpec } from "./definition-schema.ts";
-import { executionStatements } from "./execution-policy.ts";
+import type { TaskDefinitionSpec } from "./definition-schema.ts";
 import { launchOfUsers } from "./launch.ts";
 import { containerDefinition, type LogGroupAddress, registration } from "./registration.ts";
+import { addExecutionRole, addTaskRole } from "./roles.ts";
 import { type Launch, readTask, type Task } from "./task.ts";
 
 const RETENTION_DAYS = 30;
@@ -35,44 +35,17 @@ function addLogGroup({ fields, tags }: Task, scope: Scope): (LogGroupAddress & {
   return { name: scope.physicalName(LOG_GROUP, {}, { part }), region: scope.region, made };
 }
 
-interface TaskRole {
-  arn?: pulumi.Input<string>;
-  policies: pulumi.Resource[];
-}
-
-function addTaskRole(part: string, given: RoleSpec, needs: object[], task: Task, scope: Scope): TaskRole {
-  if (given === null || typeof given === "string") return { arn: given ?? undefined, policies: [] };
-  const role = addRole(scope, {
-    part,
-    service: "ecs-tasks.amazonaws.com",
-    managedPolicyArns: given?.managedPolicyArns,
-    statements: [...needs, ...(given?.statements ?? [])],
-    // Tasks of the old revision run, and may be started again, until the new one is healthy.
-    overlap: true,
-    tags: task.tags,
-  });
-  return { arn: role.resource.arn, policies: role.policies };
-}
-
 /** `sidecarLogs` is how a container that ECS adds, the Service Connect proxy, logs. */
-export function addTask(
+export async function addTask(
   task: Task,
   scope: Scope,
   { part, launch, sidecarLogs }: { part?: string; launch: Launch; sidecarLogs?: LogConfiguration },
-): MadeTask {
-  const { fields } = task;
+): Promise<MadeTask> {
   const logGroup = addLogGroup(task, scope);
   const containers = task.containers.map((container) => containerDefinition(container, logGroup, scope));
   const logs = [...containers.map((it) => it.logConfiguration), sidecarLogs].filter((log) => log !== undefined);
-  const needs = executionStatements(task, logs, scope);
-  const taskRole = addTaskRole("task-role", fields.taskRoleArn || fields.taskRole, [], task, scope);
-  const executionRole = addTaskRole(
-    "execution-role",
-    fields.executionRoleArn || fields.executionRole,
-    needs,
-    task,
-    scope,
-  );
+  const taskRole = addTaskRole(task, part, scope);
+  const executionRole = await addExecutionRole(task, logs, scope);
 
   const args = {
     ...registration(task, launch),
@@ -97,7 +70,7 @@ export function addTask(
   };
 }
 
-export function ecsTaskDefinitionResources(spec: TaskDefinitionSpec, scope: Scope): Built {
-  const { resource, arn, attributes } = addTask(readTask(spec), scope, { launch: launchOfUsers(scope.siblings) });
+export async function ecsTaskDefinitionResources(spec: TaskDefinitionSpec, scope: Scope): Promise<Built> {
+  const { resource, arn, attributes } = await addTask(readTask(spec), scope, { launch: launchOfUsers(scope.siblings) });
   return { attributes: { ...attributes, arn, family: resource.family, revision: resource.revision } };
 }

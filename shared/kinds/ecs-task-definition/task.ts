@@ -69,6 +69,11 @@ export function readTask(spec: TaskDefinitionSpec, at: Path = []): Task {
   };
 }
 
+/** ECS takes a role by its name too, and the provider only by its ARN. */
+export function roleArnOf(role: string, { partition, accountId }: { partition: string; accountId: string }): string {
+  return role.startsWith("arn:") ? role : `arn:${partition}:iam::${accountId}:role/${role.replace(/^\//, "")}`;
+}
+
 export function pairList(pairs: ContainerSpec["environment"] = []): { name: string; value: string }[] {
   return Array.isArray(pairs) ? pairs : Object.entries(pairs).map(([name, value]) => ({ name, value }));
 }

@@ -166,6 +166,21 @@ describe("a service", async () => {
     expect([kept.ignored, kept.args.forceNewDeployment]).toEqual([[], undefined]);
   });
 
+  test("says so where the strategy that it keeps is not the cluster's default", async () => {
+    const live = service([OLD], { capacityProviderStrategy: [{ capacityProvider: "FARGATE_SPOT", weight: 1 }] });
+    const notesWith = async (capacityProvider) => {
+      const notes = [];
+      const clusters = [
+        { status: "ACTIVE", defaultCapacityProviderStrategy: [{ capacityProvider, base: 0, weight: 1 }] },
+      ];
+      const scope = { last: await pass(SPOT), live, replies: { DescribeClusters: { clusters } } };
+      await pass({ launchType: undefined }, { ...scope, note: (text) => notes.push(text) });
+      return notes;
+    };
+    expect(await notesWith("FARGATE")).toEqual([expect.stringContaining("stays on FARGATE_SPOT (base 0, weight 1)")]);
+    expect(await notesWith("FARGATE_SPOT")).toEqual([]);
+  });
+
   test.each([
     ["the cluster's default", { launchType: undefined }],
     ["CodeDeploy", { ...SPOT, deploymentController: { type: "CODE_DEPLOY" }, waitForSteadyState: false }],
@@ -239,11 +254,13 @@ describe("a task definition", () => {
       containerDefinitions,
       memory: "512",
       revision: 4,
+      networkMode: "bridge",
       volumes: [{ name: "a", host: { sourcePath: "/a" } }],
       ephemeralStorage: { sizeInGiB: 30 },
     };
     const written = {
       networkMode: "bridge",
+      taskRole: null,
       volumes: [{ name: "a", hostPath: "/a" }],
       ephemeralStorage: { sizeInGib: 30 },
     };
@@ -251,6 +268,51 @@ describe("a task definition", () => {
     for (const form of [pasted, { taskDefinition: pasted, tags: [] }]) {
       expect(await (await define({ container: undefined, memory: undefined, ...form })).args()).toEqual(expected);
     }
+  });
+
+  const PASTED = { container: undefined, containerDefinitions: [{ name: "site", image: "iis" }] };
+
+  test("gains no task role and no network mode when it is pasted", async () => {
+    const made = await define({ ...PASTED, taskRoleArn: null, networkMode: null });
+    expect(made.parts).not.toContain("task-role");
+    expect(await made.args()).toMatchObject({ taskRoleArn: undefined, networkMode: undefined });
+  });
+
+  test("keeps a role that it gained unasked and runs with, but not one that the spec drops", async () => {
+    const after = async (role, taskRoleArn = "arn:role") => {
+      const notes = [];
+      const priors = { "task-role": { outputs: { ...role, arn: "arn:role" } }, "": { outputs: { taskRoleArn } } };
+      const { parts } = await define(PASTED, {}, { priors, note: (text) => notes.push(text) });
+      return [parts.includes("task-role"), ...notes];
+    };
+    const askedFor = await (await define({ ...PASTED, taskRole: {} })).args("task-role");
+    expect(await after({})).toEqual([true, expect.stringContaining("set taskRole to null")]);
+    expect(await after({}, "")).toEqual([false]);
+    expect(await after(askedFor)).toEqual([false]);
+  });
+
+  test("takes a role by its name", async () => {
+    expect(await (await define({ taskRoleArn: "app", executionRoleArn: "team/run" })).args()).toMatchObject({
+      taskRoleArn: "arn:aws:iam::111111111111:role/app",
+      executionRoleArn: "arn:aws:iam::111111111111:role/team/run",
+    });
+  });
+
+  test.each([
+    ["true", true],
+    ["True", true],
+    ["1", true],
+    ["false", false],
+  ])("with awslogs-create-group: %s, may create its log group: %s", async (flag, mayCreate) => {
+    const options = { "awslogs-group": "/shop", "awslogs-create-group": flag };
+    const made = await define({}, { logConfiguration: { logDriver: "awslogs", options } });
+    expect((await made.args(policyOf(made))).policy.includes("logs:CreateLogGroup")).toBe(mayCreate);
+  });
+
+  test("may read a secret whose partial ARN looks complete", async () => {
+    const replies = { DescribeSecret: ({ SecretId }) => ({ ARN: `${SecretId}-AbCdEf` }) };
+    const made = await define({}, { secrets: { A: `${SECRET}:db-secret:password::` } }, { replies });
+    expect((await made.args(policyOf(made))).policy).toContain(`"${SECRET}:db-secret-??????"`);
   });
 
   test("may read just the secrets that it names, whatever their names hold", async () => {

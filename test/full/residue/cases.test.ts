@@ -1,0 +1,94 @@
+import { ECS } from "@aws-sdk/client-ecs";
+import { IAM } from "@aws-sdk/client-iam";
+import { SecretsManager } from "@aws-sdk/client-secrets-manager";
+import { test } from "vitest";
+import { unlessMissing } from "../../../shared/aws/errors.ts";
+import { aws } from "../../support/cloud.ts";
+import { service } from "../../support/services.ts";
+import { newStack } from "../../support/stack.ts";
+import { imageIds } from "../fleet/existing.ts";
+import { expectNoChange, expectStatus } from "../fleet/steps.ts";
+import { liveSettings } from "./settings.ts";
+
+const [ecs, iam] = [aws.client(ECS), aws.client(IAM)];
+
+test.concurrent("a rollback takes back the settings that only the failed release had", async ({ expect }) => {
+  const stack = await newStack("settings");
+  const [imageId] = await imageIds(aws);
+  const spec = ({ image, targets = {}, web = {}, hosts = {}, ebs = {} }) => ({
+    version: 1,
+    resources: {
+      lb: {
+        kind: "LoadBalancer",
+        targetGroups: { web: { targetType: "ip", ...targets } },
+        listeners: { http: { targetGroup: "web" } },
+      },
+      hosts: {
+        kind: "AutoScalingGroup",
+        minSize: 0,
+        maxSize: 1,
+        launchTemplate: { imageId, instanceType: "t3.micro", blockDeviceMappings: [{ deviceName: "/dev/xvda", ebs }] },
+        ...hosts,
+      },
+      web: service(image, {
+        loadBalancers: [
+          { targetGroupArn: "${lb.targetGroups.web.arn}", containerName: "container", containerPort: 80 },
+        ],
+        taskDefinition: { cpu: 256, memory: 512, container: { image, portMappings: [{ containerPort: 80 }] } },
+        ...web,
+      }),
+    },
+  });
+  expectStatus(await stack.deploy(spec({ image: "nginx:1.27", ebs: { encrypted: true } })), "SUCCEEDED");
+  const good = await liveSettings(stack.name);
+
+  const bad = spec({
+    image: "nginx:unhealthy",
+    targets: { healthCheck: { path: "/ready", port: 9090 }, stickiness: { type: "lb_cookie" } },
+    // The service was made with zone rebalancing, which ECS refuses beside these.
+    web: { deploymentMaximumPercent: 100, deploymentMinimumHealthyPercent: 0 },
+    hosts: { defaultInstanceWarmup: 60 },
+    ebs: { encrypted: true, volumeSize: 40 },
+  });
+  const record = expectStatus(await stack.deploy(bad), "ROLLED_BACK");
+  expect(record.code).not.toBe("ApplyFailed");
+  expect(await liveSettings(stack.name)).toEqual(good);
+});
+
+test.concurrent("a pasted definition registers as it was pasted, in the forms that ECS accepts", async ({ expect }) => {
+  const stack = await newStack("pasted");
+  const role = { RoleName: "existing", AssumeRolePolicyDocument: "{}" };
+  await unlessMissing(iam.createRole(role), "EntityAlreadyExistsException");
+  // Its name ends as the random part of a whole ARN does.
+  const { ARN } = await aws.client(SecretsManager).createSecret({ Name: `${stack.name}/db-secret`, SecretString: "x" });
+  const options = { "awslogs-group": stack.name, "awslogs-create-group": "True", "awslogs-region": "us-east-1" };
+  const container = {
+    name: "site",
+    image: "iis",
+    memory: 1024,
+    essential: true,
+    secrets: [{ name: "DB", valueFrom: ARN.slice(0, -7) }],
+    logConfiguration: { logDriver: "awslogs", options },
+  };
+  const pasted = { kind: "EcsTaskDefinition", networkMode: null, containerDefinitions: [container] };
+  const { outputs } = expectStatus(
+    await stack.deploy({
+      version: 1,
+      resources: { bare: { ...pasted, taskRoleArn: null }, named: { ...pasted, taskRoleArn: "existing" } },
+      outputs: { bare: "${bare.arn}", named: "${named.arn}" },
+    }),
+    "SUCCEEDED",
+  );
+  const registered = async (taskDefinition) => (await ecs.describeTaskDefinition({ taskDefinition })).taskDefinition;
+  const bare = await registered(outputs.bare);
+  expect(bare.containerDefinitions).toMatchObject([container]);
+  expect([bare.taskRoleArn, bare.networkMode]).toEqual([undefined, undefined]);
+  expect((await registered(outputs.named)).taskRoleArn).toBe("arn:aws:iam::123456789012:role/existing");
+
+  const RoleName = bare.executionRoleArn.split("/").at(-1);
+  const [PolicyName] = (await iam.listRolePolicies({ RoleName })).PolicyNames;
+  const policy = decodeURIComponent((await iam.getRolePolicy({ RoleName, PolicyName })).PolicyDocument);
+  expect(policy).toContain(`${ARN.slice(0, -6)}??????`);
+  expect(policy).toContain("logs:CreateLogGroup");
+  await expectNoChange(stack);
+});
