@@ -13,6 +13,7 @@ import { kubeconfigFor } from "./build/kubeconfig.ts";
 import { prepareManaged } from "./build/managed.ts";
 import { placementOf } from "./build/placement.ts";
 import { groupCheck, prepareGroup, prepareSelfManaged } from "./build/self-managed.ts";
+import { withSizes } from "./build/sizes.ts";
 import { planControlPlane } from "./build/versions.ts";
 import type { ClusterCheck } from "./check.ts";
 import { CONCURRENCY } from "./describe.ts";
@@ -56,10 +57,15 @@ export async function eksClusterResources(written: EksClusterSpec, scope: Scope)
   const spec = withReachableMode(written, plane, scope);
   const context: Context = { spec, scope, plane, placement: await placementOf(spec, scope, plane) };
   const addons = await prepareAddons(context);
-  const defaultGroup = defaultGroupOf(spec);
+  const writtenDefault = defaultGroupOf(spec);
+  const defaultGroup = writtenDefault && (await withSizes(scope, scope.name, writtenDefault));
   const preparedDefault = defaultGroup && (await prepareGroup(context, scope.name, defaultGroup));
   const [addSelfManaged, addManaged] = await Promise.all([
-    pMap(Object.entries(spec.nodeGroups ?? {}), ([key, group]) => prepareSelfManaged(context, key, group), CONCURRENCY),
+    pMap(
+      Object.entries(spec.nodeGroups ?? {}),
+      async ([key, group]) => prepareSelfManaged(context, key, await withSizes(scope, `${scope.name}.${key}`, group)),
+      CONCURRENCY,
+    ),
     pMap(
       Object.entries(spec.managedNodeGroups ?? {}),
       ([key, group]) => prepareManaged(context, key, group),

@@ -163,6 +163,16 @@ describe("a rollback", () => {
     await expect(deploy(earlier, { cloud })).rejects.toThrow("set it to API.");
   });
 
+  test("keeps the sizes that someone raised", async () => {
+    const stored = [
+      [NODE_GROUP, "it.web", { outputs: { scalingConfig: { minSize: 1, maxSize: 9, desiredSize: 7 } } }],
+      ["aws:autoscaling/group:Group", "it.own", { outputs: { minSize: 1, maxSize: 6, desiredCapacity: 5 } }],
+    ];
+    const { sent, managed } = await deploy({}, { stored, rollingBack: true });
+    expect(managed.scalingConfig).toEqual({ minSize: 1, maxSize: 9, desiredSize: 7 });
+    expect(sent("eks:index:NodeGroupV2", "it.own")).toMatchObject({ minSize: 1, maxSize: 6, desiredCapacity: 5 });
+  });
+
   test("keeps an encryption key", async () => {
     const cloud = account();
     await cloud.addCluster({ encryptionConfig: [{ provider: { keyArn: "the-key" } }] });

@@ -3,19 +3,19 @@ import { type Cluster, ManagedNodeGroup, type ManagedNodeGroupArgs } from "@pulu
 import * as pulumi from "@pulumi/pulumi";
 import { omit } from "es-toolkit";
 import { LAUNCH_TEMPLATE } from "../../auto-scaling-group/look-ups.ts";
-import { settleSizes } from "../../auto-scaling-group/sizes.ts";
 import { given } from "../../common/field-rules.ts";
 import type { ManagedGroupCheck } from "../check.ts";
 import { describeNodegroup } from "../describe.ts";
 import type { ManagedGroup } from "../fields/node-groups.ts";
 import { type AmiType, amiTypeOf, operatingSystemOf } from "../images.ts";
-import { DEFAULT_INSTANCE_TYPE, DEFAULT_SIZE, hasOwnImage } from "../layout.ts";
+import { DEFAULT_INSTANCE_TYPE, hasOwnImage } from "../layout.ts";
 import { NODE_GROUP } from "../look-ups.ts";
 import type { Access } from "./access.ts";
 import { nameChildren, tagChildren, withTransforms } from "./children.ts";
 import { chooseImage, chosenVersion } from "./choices.ts";
 import type { Context } from "./context.ts";
 import { nodeSubnets } from "./placement.ts";
+import { managedSizes } from "./sizes.ts";
 import { neverLower, refuseToRepeatFailure } from "./versions.ts";
 
 interface Image {
@@ -78,19 +78,6 @@ async function imageFor(context: Context, name: string, group: ManagedGroup): Pr
   };
 }
 
-async function sizesFor(
-  { scope }: Context,
-  of: string,
-  { scalingConfig = {}, ignoreScalingChanges }: ManagedGroup,
-): Promise<{ minSize: number; maxSize: number; desiredSize: number }> {
-  const { minSize = DEFAULT_SIZE.min, maxSize = DEFAULT_SIZE.max, desiredSize = DEFAULT_SIZE.desired } = scalingConfig;
-  const wanted = { min: minSize, max: maxSize, desired: ignoreScalingChanges ? undefined : desiredSize };
-  const { scalingConfig: stored = {} }: Nodegroup = scope.prior(NODE_GROUP, { logicalName: of })?.outputs ?? {};
-  const live = { min: stored.minSize, max: stored.maxSize, desired: stored.desiredSize };
-  const { min, max, desired } = await settleSizes({ of, wanted, live, desiredField: "desiredSize" }, scope);
-  return { minSize: min, maxSize: max, desiredSize: desired ?? desiredSize };
-}
-
 export async function prepareManaged(
   context: Context,
   key: string,
@@ -104,7 +91,7 @@ export async function prepareManaged(
   const { spec, scope, placement } = context;
   const name = `${scope.name}.${key}`;
   const image = await imageFor(context, name, group);
-  const scalingConfig = await sizesFor(context, name, group);
+  const scalingConfig = await managedSizes(scope, name, group);
   const args = {
     ...omit(group, ["amiType", "operatingSystem", "gpu", "version", "nodeGroupNamePrefix"]),
     ...image.args,
