@@ -4,7 +4,7 @@ import { findingLines } from "./findings.ts";
 import { oneLine } from "./output.ts";
 import { formatChanges, table } from "./report.ts";
 
-export type Plan = Pick<PlanResult, "stack" | "status" | "reason" | "changes" | "steps" | "errors">;
+export type Plan = Pick<PlanResult, "stack" | "status" | "reason" | "changes" | "steps" | "notes" | "errors">;
 
 const SIGNS: Record<PlanStep["action"], string> = { create: "+", update: "~", replace: "±", delete: "-" };
 
@@ -23,6 +23,9 @@ function guardAdvice({ steps }: Plan): string | undefined {
   return names.length > 0 ? `allowDestroy: [${names.join(", ")}]` : undefined;
 }
 
+/** Any other status prints its reason, which has them. */
+const notesOf = ({ status, notes = [] }: Plan): string[] => (status === "PLANNED" ? notes : []);
+
 const REFUSED = "A deployment would refuse this. To allow it, add";
 
 export function planAsText(plan: Plan, file: string): string[] {
@@ -38,6 +41,7 @@ export function planAsText(plan: Plan, file: string): string[] {
     oneLine(`Plan for ${plan.stack}: ${summary(plan)}`),
     ...findingLines(file, plan),
     ...table(rows, "  "),
+    ...notesOf(plan).map(oneLine),
     ...(advice ? [oneLine(`${REFUSED} ${advice}`)] : []),
   ];
 }
@@ -63,6 +67,7 @@ export function planAsMarkdown(plan: Plan, file: string): string[] {
     [plan.status === "PLANNED" ? summary(plan) : `**${plan.status}**: ${code(plan.reason)}`],
     findingLines(file, plan).map((line) => `- ${code(line)}`),
     rows.length > 0 ? ["| Action | Resource | Type | Fields |", "|---|---|---|---|", ...rows] : [],
+    notesOf(plan).map((note) => `- ${code(note)}`),
     advice ? [`${REFUSED} ${code(advice)}.`] : [],
   ];
   return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index > 0 ? ["", ...block] : block));

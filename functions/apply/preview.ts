@@ -19,10 +19,11 @@ import type { Engine, Previewed } from "./protocol.ts";
 
 const MAX_DIFFERENCES = 200;
 const MAX_FIELDS = 20;
+const NOTES_IN_REASON = 10;
 
 async function storePlan(
   deployment: At<"Preview">,
-  { steps, same, refusal }: Previewed,
+  { steps, same, refusal, notes = [] }: Previewed,
   { store }: Services,
 ): Promise<At<"Done">> {
   const { planId = "", spec = { key: "", versionId: "" } } = deployment.request;
@@ -32,7 +33,7 @@ async function storePlan(
   const verb = refused.some(({ action }) => action === "delete") ? "delete" : "replace";
   const summary = `${changes.create} to create, ${changes.update} to update, ${changes.replace} to replace, ${changes.delete} to delete.`;
   const guarded = refused.length > 0 && notAllowed(verb, [...new Set(refused.map(({ name }) => name))]);
-  const reason = compact([summary, refusal, guarded]).map(sentence).join(" ");
+  const reason = [...compact([summary, refusal, guarded]).map(sentence), ...notes.slice(0, NOTES_IN_REASON)].join(" ");
   const result: PlanResult = {
     version: 1,
     stack: deployment.stack,
@@ -42,6 +43,7 @@ async function storePlan(
     spec,
     changes,
     steps,
+    notes,
     errors: [],
   };
   await store.write(stateKeys.plan(deployment.stack, planId), result);

@@ -7,6 +7,7 @@ export interface Previewed {
   outcome: "previewed";
   steps: PlanStep[];
   same: number;
+  notes?: string[];
   /** Why a deployment would be rejected, whatever `allowDestroy` says. */
   refusal?: string | undefined;
 }

@@ -60,7 +60,10 @@ export function healthTasks(observer: Observer): Tasks<TaskOf<"health">> {
       phase.name === "confirming",
     );
     if (assessment.changedChecks) await store.write(key, { ...result, checks: assessment.changedChecks });
-    return assessment;
+    const [kept] = phase.name === "confirming" ? (result.keptCounts ?? []) : [];
+    return kept
+      ? { ...assessment, status: "pending", message: `a rollback left ${kept} above the spec's` }
+      : assessment;
   }
 
   const checking =

@@ -3,6 +3,7 @@
 from unittest.mock import patch
 
 from moto.core.exceptions import RESTError
+from moto.ec2 import utils
 from moto.ec2.models.launch_templates import LaunchTemplate, LaunchTemplateVersion
 from moto.ec2.models.nat_gateways import NatGatewayBackend
 from moto.ec2.models.security_groups import SecurityGroupBackend, SecurityGroupRule
@@ -16,6 +17,14 @@ from patches import replaces
 def derived(getter):
     """An attribute that moto sets once, and then lets go stale."""
     return property(getter, lambda *_: None)
+
+
+@replaces(utils, "is_filter_matching")
+def is_filter_matching(original, resource, name, wanted):
+    """EC2 matches any one of a filter's values. moto wants all of a route table's associations among them."""
+    if name == "association.route-table-association-id" and isinstance(wanted, list):
+        return any(original(resource, name, [each]) for each in wanted)
+    return original(resource, name, wanted)
 
 
 # Launch templates

@@ -21,6 +21,10 @@ export const planResult = z.object({
   spec: specVersion,
   changes: changeCounts,
   steps: z.array(step),
+  notes: z
+    .array(z.string())
+    .optional()
+    .describe("What the steps do not show, such as a field that AWS cannot undo, or where a count comes from."),
   errors: z.array(specError),
 });
 

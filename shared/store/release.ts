@@ -55,6 +55,8 @@ export const applied = z.object({
   checks: z.array(storedCheck),
   outputs: z.record(z.string(), z.unknown()),
   inventory: z.array(inventoryItem),
+  /** The counts that a rollback left above the spec's, in words. While there are any, the stack is not unchanged. */
+  keptCounts: z.array(z.string()).optional(),
   /** For each resource, a digest of the fields that could name or replace something. */
   shapes: z.record(z.string(), z.string()).optional(),
 });

@@ -46,6 +46,7 @@ async function record(
     checks,
     outputs: declaration.outputs,
     inventory,
+    keptCounts: declaration.keptCounts,
     shapes: shapesOf(session.spec),
   };
   if (session.job.applied) await session.store.write(session.job.applied, applied);

@@ -41,5 +41,5 @@ export async function preview(session: Session): Promise<Result> {
   const steps = failure ?? (await scratch.preview());
   if (!Array.isArray(steps)) return steps;
   const refusal = asOne((await foresee(steps, scratch.entries, session)).refusals)?.reason;
-  return { ...summarise(steps, guardFor(session, scratch.entries), session), refusal };
+  return { ...summarise(steps, guardFor(session, scratch.entries), session), refusal, notes: scratch.notes.toSorted() };
 }

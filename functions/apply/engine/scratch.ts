@@ -29,6 +29,8 @@ async function write(session: Session, entries: readonly Entry[]): Promise<void>
 /** A backend in the temporary folder with a copy of the state, so that a preview can neither lock nor alter it. */
 export class Scratch {
   entries: Entry[];
+  /** What the program had to say in the last preview. */
+  notes: string[] = [];
   readonly #session: Session;
   readonly #stack: Stack;
 
@@ -59,7 +61,9 @@ export class Scratch {
       try {
         await this.#stack.preview({
           ...operation.options(({ resourcePreEvent }) => resourcePreEvent && seen.push(resourcePreEvent.metadata)),
-          program: operation.program(async () => void (await declareResources(context))),
+          program: operation.program(async () => {
+            this.notes = (await declareResources(context)).notes;
+          }),
         });
         return seen;
       } catch (error) {

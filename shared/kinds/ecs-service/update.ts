@@ -152,10 +152,12 @@ function countChange(
 ): Pick<ServiceCheck, "count"> & { set?: number } {
   const { desiredCount: wanted } = settings;
   if (wanted === undefined) return {};
-  if (spec.autoScaling) return { count: { min: spec.autoScaling.minCapacity, max: spec.autoScaling.maxCapacity } };
-  const count = { min: wanted, max: wanted };
+  // Autoscaling brings a count into its range only when the range changes, which in a rollback it may not.
+  const { minCapacity: min = wanted, maxCapacity: max = wanted } = spec.autoScaling ?? {};
+  const count = { min, max };
   if (movesCount(spec, settings, before)) return { count };
-  return before.live?.desiredCount === wanted ? {} : { count, set: wanted };
+  if (before.live?.desiredCount !== wanted) return { count, set: wanted };
+  return spec.autoScaling ? { count } : {};
 }
 
 export function checkOf(

@@ -2,25 +2,35 @@ import { ECS } from "@aws-sdk/client-ecs";
 import { IAM } from "@aws-sdk/client-iam";
 import { SecretsManager } from "@aws-sdk/client-secrets-manager";
 import { test } from "vitest";
-import { unlessMissing } from "../../../shared/aws/errors.ts";
 import { aws } from "../../support/cloud.ts";
+import { existingRole } from "../../support/existing.ts";
 import { service } from "../../support/services.ts";
 import { newStack } from "../../support/stack.ts";
 import { imageIds } from "../fleet/existing.ts";
 import { expectNoChange, expectStatus } from "../fleet/steps.ts";
+import { plan } from "../live-state/steps.ts";
 import { liveSettings } from "./settings.ts";
 
 const [ecs, iam] = [aws.client(ECS), aws.client(IAM)];
 
-test.concurrent("a rollback takes back the settings that only the failed release had", async ({ expect }) => {
+test.concurrent("a rollback takes back the settings that only the failed release had, and what cannot go back is said", async ({
+  expect,
+}) => {
   const stack = await newStack("settings");
   const [imageId] = await imageIds(aws);
-  const spec = ({ image, targets = {}, web = {}, hosts = {}, ebs = {} }) => ({
+  const spec = ({
+    image,
+    targets = {},
+    web = {},
+    hosts = {},
+    ebs = { encrypted: true },
+    named = { protocolVersion: "HTTP2" },
+  }) => ({
     version: 1,
     resources: {
       lb: {
         kind: "LoadBalancer",
-        targetGroups: { web: { targetType: "ip", ...targets } },
+        targetGroups: { web: { targetType: "ip", ...targets }, named: { name: stack.name, ...named } },
         listeners: { http: { targetGroup: "web" } },
       },
       hosts: {
@@ -39,7 +49,7 @@ test.concurrent("a rollback takes back the settings that only the failed release
       }),
     },
   });
-  expectStatus(await stack.deploy(spec({ image: "nginx:1.27", ebs: { encrypted: true } })), "SUCCEEDED");
+  expectStatus(await stack.deploy(spec({ image: "nginx:1.27" })), "SUCCEEDED");
   const good = await liveSettings(stack.name);
 
   const bad = spec({
@@ -53,12 +63,16 @@ test.concurrent("a rollback takes back the settings that only the failed release
   const record = expectStatus(await stack.deploy(bad), "ROLLED_BACK");
   expect(record.code).not.toBe("ApplyFailed");
   expect(await liveSettings(stack.name)).toEqual(good);
+
+  const dropped = spec({ image: "nginx:1.27", named: {} });
+  const said = "lb.targets-named keeps its earlier protocolVersion, which the spec leaves out";
+  expect((await plan(stack, dropped)).reason).toContain(said);
+  expect(expectStatus(await stack.deploy(dropped), "SUCCEEDED").reason).toContain(said);
 });
 
 test.concurrent("a pasted definition registers as it was pasted, in the forms that ECS accepts", async ({ expect }) => {
   const stack = await newStack("pasted");
-  const role = { RoleName: "existing", AssumeRolePolicyDocument: "{}" };
-  await unlessMissing(iam.createRole(role), "EntityAlreadyExistsException");
+  const roleArn = await existingRole();
   // Its name ends as the random part of a whole ARN does.
   const { ARN } = await aws.client(SecretsManager).createSecret({ Name: `${stack.name}/db-secret`, SecretString: "x" });
   const options = { "awslogs-group": stack.name, "awslogs-create-group": "True", "awslogs-region": "us-east-1" };
@@ -83,7 +97,7 @@ test.concurrent("a pasted definition registers as it was pasted, in the forms th
   const bare = await registered(outputs.bare);
   expect(bare.containerDefinitions).toMatchObject([container]);
   expect([bare.taskRoleArn, bare.networkMode]).toEqual([undefined, undefined]);
-  expect((await registered(outputs.named)).taskRoleArn).toBe("arn:aws:iam::123456789012:role/existing");
+  expect((await registered(outputs.named)).taskRoleArn).toBe(roleArn);
 
   const RoleName = bare.executionRoleArn.split("/").at(-1);
   const [PolicyName] = (await iam.listRolePolicies({ RoleName })).PolicyNames;

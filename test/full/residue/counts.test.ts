@@ -6,6 +6,7 @@ import { describeService, service, specOf } from "../../support/services.ts";
 import { newStack } from "../../support/stack.ts";
 import { imageIds } from "../fleet/existing.ts";
 import { expectStatus } from "../fleet/steps.ts";
+import { plan } from "../live-state/steps.ts";
 
 const [ecs, groups] = [aws.client(ECS), aws.client(AutoScaling)];
 
@@ -34,7 +35,14 @@ test("an upload sets the spec's counts, and a rollback lowers only those that th
   expect(await counts()).toEqual({ web: 7, api: 1, hosts: 3 });
   expect(failed.reason).toContain("The rollback leaves the desiredCount of web at 7");
 
-  const next = expectStatus(await stack.deploy(spec("nginx:1.28")), "SUCCEEDED");
+  const planned = await plan(stack, spec("nginx:1.27"));
+  expect(planned.steps.map(({ name, fields }) => `${name} ${fields}`).sort()).toEqual([
+    "hosts desiredCapacity",
+    "web desiredCount",
+  ]);
+  expect(planned.notes).toContain("The spec takes the desiredCount of web from 7 to 2.");
+
+  const next = expectStatus(await stack.deploy(spec("nginx:1.27")), "SUCCEEDED");
   expect(await counts()).toEqual({ web: 2, api: 1, hosts: 1 });
   expect(next.reason).toContain("The spec takes the desiredCount of web from 7 to 2.");
   expect(next.reason).toContain("The spec takes the desiredCapacity of hosts from 3 to 1.");

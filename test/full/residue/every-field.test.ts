@@ -3,9 +3,9 @@ import { EC2 } from "@aws-sdk/client-ec2";
 import { IAM } from "@aws-sdk/client-iam";
 import { SecretsManager } from "@aws-sdk/client-secrets-manager";
 import { test } from "vitest";
-import { unlessMissing } from "../../../shared/aws/errors.ts";
 import { defaultVpc } from "../../../shared/kinds/common/default-vpc.ts";
 import { aws } from "../../support/cloud.ts";
+import { existingRole } from "../../support/existing.ts";
 import { newStack } from "../../support/stack.ts";
 import { makeExisting } from "../fleet/existing.ts";
 import { expectNoChange, expectStatus } from "../fleet/steps.ts";
@@ -16,18 +16,14 @@ import { liveSettings } from "./settings.ts";
 // set every optional field.
 
 async function wordsFor(name: string) {
-  const iam = aws.client(IAM);
   const existing = await makeExisting(aws, name);
   const { vpcId, subnetIds } = await defaultVpc(aws);
-  // The one role that the local install may pass. Other tests make it too.
-  const RoleName = "existing";
-  await unlessMissing(iam.createRole({ RoleName, AssumeRolePolicyDocument: "{}" }), "EntityAlreadyExistsException");
-  const { Role } = await iam.getRole({ RoleName });
-  await iam.addRoleToInstanceProfile({ InstanceProfileName: name, RoleName });
+  const ROLE = await existingRole();
+  await aws.client(IAM).addRoleToInstanceProfile({ InstanceProfileName: name, RoleName: "existing" });
   await aws.client(CloudWatchLogs).createLogGroup({ logGroupName: name });
   const secret = await aws.client(SecretsManager).createSecret({ Name: name, SecretString: "none" });
   const group = await aws.client(EC2).createSecurityGroup({ GroupName: name, Description: name, VpcId: vpcId });
-  return { ...existing, ROLE: Role.Arn, SECRET: secret.ARN, GROUP: group.GroupId, OTHER_SUBNET: subnetIds[1] };
+  return { ...existing, ROLE, SECRET: secret.ARN, GROUP: group.GroupId, OTHER_SUBNET: subnetIds[1] };
 }
 
 test.concurrent.for(SAMPLES)(

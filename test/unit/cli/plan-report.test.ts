@@ -23,6 +23,12 @@ test("the text lists each step and what the guard needs", () => {
   ]);
 });
 
+test("notes are shown even where nothing changes", () => {
+  const noted = { ...plan, steps: [], notes: ["web keeps its namespace."] };
+  expect(planAsText(noted, "web.yaml")).toEqual(["Plan for prod/web: No changes.", "web keeps its namespace."]);
+  expect(planAsMarkdown(noted, "web.yaml").at(-1)).toBe("- `web keeps its namespace.`");
+});
+
 test("users' text cannot leave its Markdown cell", () => {
   const fields = ["tags.a|b", "tags.`@all`", "tags.<img>\n# x"];
   expect(planAsMarkdown({ ...plan, steps: [{ ...step, action: "update", fields }] }, "web.yaml").at(-1)).toBe(

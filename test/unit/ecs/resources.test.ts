@@ -202,6 +202,13 @@ describe("a service", async () => {
     expect((await pass({}, after)).check).toMatchObject({ mend: { desiredCount: 2 }, count: { min: 2, max: 2 } });
   });
 
+  test("returns a count to the range of autoscaling, as after a failed release without it", async () => {
+    const mend = async (desiredCount) =>
+      (await pass(SCALED, { last: await pass(SCALED), live: service([OLD], { desiredCount }), rollingBack: true }))
+        .check.mend;
+    expect([await mend(1), await mend(6)]).toEqual([{ desiredCount: 2, removeHooks: false }, undefined]);
+  });
+
   test("leaves revisions to another controller", async () => {
     const change = { deploymentController: { type: "CODE_DEPLOY" }, waitForSteadyState: false };
     const { args, ignored } = await pass(change, { last: await pass(change) });

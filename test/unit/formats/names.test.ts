@@ -78,7 +78,7 @@ test("stacks keep their Pulumi names, state keys, topics and execution names", a
   const upload = (key) => executionName(requestForUpload({ key, versionId: "v1" }));
   const triggered = (type, purpose = "deploy") =>
     executionName({ purpose, stack: "prod/web", trigger: { type }, cause: "event-1" });
-  const firstArgument = { open: "id-1", subscribers: topics.drift };
+  const firstArgument = { countMove: "releases/prod/web/id-1.new.json", open: "id-1", subscribers: topics.drift };
 
   await matches(
     {
