@@ -193,7 +193,7 @@ test.concurrent("every ECS field reaches AWS, reads back unchanged, and is undon
       expect.objectContaining({ name: "theirs", health: "healthy", message: "1 of 1 task runs revision 1" }),
       expect.objectContaining({
         name: "inheriting",
-        health: "healthy",
+        health: "unchecked",
         message: expect.stringContaining("nothing was verified"),
       }),
     ]),

@@ -39,6 +39,7 @@ test("every field reaches AWS", async () => {
     predicted: 0,
   });
   expect(record.resources.filter(({ health }) => health !== "healthy")).toMatchObject([
+    { name: "chosen", health: "unchecked", message: expect.stringContaining("the desired capacity is 0") },
     { name: "legacy", health: "unchecked" },
   ]);
   expect(Object.fromEntries(record.resources.map(({ name, message }) => [name, message]))).toMatchObject({
