@@ -30,6 +30,18 @@ function resourceNames(text: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError("It must be the name of a resource in the spec.");
 }
 
+function settings(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value = ""] = new RegExp(`^(${NAME_PATTERN})=(.*)$`, "s").exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError("It must be a variable's name, an equals sign and its value.");
+  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError(`${name} is set twice.`);
+  return { ...earlier, [name]: value };
+}
+
+const set = new Option("--set <name=value>", "give a variable this value; give it once for each").argParser(settings);
+const requireVerified = new Option("--require-verified", "exit with 1 if a newer upload takes its place").conflicts(
+  "wait",
+);
+
 const STACK = "the stack's name, such as prod/web";
 const STACK_OF_FILE = `${STACK} (default: the file's name without its extension)`;
 
@@ -41,19 +53,41 @@ program
 
 reporting("validate", "check specs, with no AWS access")
   .argument("<files...>")
+  .option("--stack <stack>", "check it only for this stack (default: for every environment)", stackName)
+  .addOption(set)
   .action(async (files, options) => (await import("./commands/validate.ts")).validate(files, options));
+
+reporting("render", "print a spec with its variables filled in for one stack")
+  .argument("<file>")
+  .option("--stack <stack>", STACK_OF_FILE, stackName)
+  .addOption(set)
+  .action(async (file, options) => (await import("./commands/render.ts")).render(file, options));
 
 reporting("plan", "show what deploying a spec would change")
   .argument("<file>")
   .option("--stack <stack>", STACK_OF_FILE, stackName)
+  .addOption(set)
   .addOption(new Option("--markdown", "print Markdown, for a pull request").conflicts("json"))
   .action(async (file, options) => (await import("./commands/plan.ts")).plan(file, options));
 
 following("deploy", "upload a spec and follow its deployment")
   .argument("<file>")
   .option("--stack <stack>", STACK_OF_FILE, stackName)
-  .addOption(new Option("--require-verified", "exit with 1 if a newer upload takes its place").conflicts("wait"))
+  .addOption(set)
+  .addOption(requireVerified)
   .action(async (file, options) => (await import("./commands/deploy.ts")).deploy(file, options));
+
+following("promote", "deploy what one stack has verified to another, with the same image digests")
+  .argument("<from>", "the stack that has verified it, such as staging/web", stackName)
+  .argument("<to>", STACK, stackName)
+  .addOption(set)
+  .addOption(requireVerified)
+  .action(async (from, to, options) => (await import("./commands/promote.ts")).promote(from, to, options));
+
+reporting("show", "print the spec of a deployment, with its variables filled in")
+  .argument("<stack>", STACK, stackName)
+  .option("--deployment <id>", "whose spec to print (default: the last good one)")
+  .action(async (stack, options) => (await import("./commands/show.ts")).show(stack, options));
 
 reporting("status", "show a stack's latest deployment, or a table of all stacks")
   .argument("[stack]", STACK, stackName)

@@ -24,13 +24,13 @@ interface Buckets {
 const isGood = (status: string | undefined): boolean => status === "SUCCEEDED" || status === "UNCHANGED";
 
 /** Equal for two specs that differ only in comments or layout. */
-function meaningOf(bytes: Uint8Array): string {
-  const result = readSpec(bytes, { stored: true });
-  return digest(result.valid ? result.spec.canonical : Buffer.from(bytes).toString(), 32);
+function meaningOf(stack: string, bytes: Uint8Array | string, { values: kept = {} }: Release): string {
+  const result = readSpec(Buffer.from(bytes), { stored: true, stack, kept });
+  return digest(result.valid ? result.spec.canonical : [Buffer.from(bytes).toString(), kept], 32);
 }
 
-function runsTheSame(a: Release, b: Release): boolean {
-  const sameSpec = a.source === b.source || meaningOf(Buffer.from(a.source)) === meaningOf(Buffer.from(b.source));
+function runsTheSame(stack: string, a: Release, b: Release): boolean {
+  const sameSpec = meaningOf(stack, a.source, a) === meaningOf(stack, b.source, b);
   // An older release of Landfall may have resolved less.
   const other = b.resolutions.externals;
   const values = Object.entries(restorable(a.resolutions.externals));
@@ -57,7 +57,7 @@ async function hasLeft(
   const file = key && (await unlessMissing(specFiles.read({ key }, MAX_SPEC_BYTES), "AccessDenied"));
   // The file may have been deleted, and a caller who may write it need not be allowed to read it.
   if (!file) return !isGood(status);
-  return !file.bytes || meaningOf(file.bytes) !== meaningOf(Buffer.from(running.source));
+  return !file.bytes || meaningOf(stack, file.bytes, running) !== meaningOf(stack, running.source, running);
 }
 
 /** The good deployment before the one that runs. It passes over those that earlier rollbacks have left. */
@@ -68,7 +68,7 @@ async function goodBefore(stack: string, running: Good, store: Store): Promise<G
   for (const { status, deploymentId } of history) {
     if (skipTo === undefined ? !isGood(status) : deploymentId !== skipTo) continue;
     const candidate = await releaseOf(store, stack, deploymentId);
-    if (!runsTheSame(candidate, running)) return candidate;
+    if (!runsTheSame(stack, candidate, running)) return candidate;
     skipTo = candidate.returnsTo;
   }
   throw new Error(`The stack ${stack} runs the oldest good version that it has had, so there is nothing to return to.`);

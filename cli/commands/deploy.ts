@@ -2,25 +2,26 @@ import { exitWith } from "../exit.ts";
 import { findingLines } from "../findings.ts";
 import { exitBy, type FollowOptions, watch } from "../follow.ts";
 import { Installation } from "../installation.ts";
-import { complain, print, printJson } from "../output.ts";
-import { checkFile, rejection } from "../spec-file.ts";
+import { complain } from "../output.ts";
+import { type CheckedFile, checkFile, reportInvalid } from "../spec-file.ts";
 import { extensionOf, stackOfFile } from "../stack-name.ts";
 import { introduce } from "../stacks.ts";
 import { uploadSpec } from "../upload.ts";
 
-export async function deploy(
-  file: string,
-  options: FollowOptions & { stack?: string; requireVerified?: boolean },
-  installation = new Installation(),
+export interface DeployOptions extends FollowOptions {
+  set?: Record<string, string>;
+  requireVerified?: boolean;
+}
+
+/** Uploads the file if it is valid, and follows its deployment. */
+export async function deployChecked(
+  stack: string,
+  checked: CheckedFile,
+  options: DeployOptions,
+  installation: Installation,
 ): Promise<void> {
-  const stack = options.stack ?? stackOfFile(file);
-  const checked = await checkFile(file);
-  if (!checked.valid) {
-    const rejected = rejection(stack, checked);
-    if (options.json) printJson(rejected);
-    else print(`REJECTED ${stack}: ${rejected.reason}`, ...findingLines(file, checked));
-    return exitWith(false);
-  }
+  const { file } = checked;
+  if (!checked.valid) return reportInvalid(stack, checked, options);
   // The final record repeats the warnings.
   if (options.wait === false) complain(...findingLines(file, checked));
   installation.settings("specBucket", "stateBucket", "stateMachineArn");
@@ -29,4 +30,13 @@ export async function deploy(
   const record = await watch(installation, ticket, `Uploaded ${ticket.spec?.key}.`, { ...options, file });
   if (options.requireVerified && record?.status === "SUPERSEDED") exitWith(false);
   else exitBy(record);
+}
+
+export async function deploy(
+  file: string,
+  options: DeployOptions & { stack?: string },
+  installation = new Installation(),
+): Promise<void> {
+  const stack = options.stack ?? stackOfFile(file);
+  await deployChecked(stack, await checkFile(file, { stack, set: options.set }), options, installation);
 }

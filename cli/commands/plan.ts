@@ -15,6 +15,7 @@ import { upload } from "../upload.ts";
 
 interface PlanOptions extends JsonOption {
   stack?: string;
+  set?: Record<string, string>;
   markdown?: boolean;
 }
 
@@ -35,7 +36,7 @@ async function compute(installation: Installation, stack: string, checked: Check
 
 export async function plan(file: string, options: PlanOptions, installation = new Installation()): Promise<void> {
   const stack = options.stack ?? stackOfFile(file);
-  const checked = await checkFile(file);
+  const checked = await checkFile(file, { stack, set: options.set });
   const result = checked.valid
     ? await compute(installation, stack, checked)
     : { ...rejection(stack, checked), steps: [] };

@@ -24,7 +24,7 @@ interface RollbackOptions extends FollowOptions {
 
 /** The guarded resources that the old spec lacks, and those of them that the deployer would refuse to delete. */
 function removalsOf(good: Good, allowDestroy: string[], head: StackHead): { going: string[]; refused: string[] } {
-  const read = readSpec(Buffer.from(good.source), { stored: true });
+  const read = readSpec(Buffer.from(good.source), { stored: true, stack: head.stack, kept: good.values ?? {} });
   if (!read.valid) return { going: [], refused: [] };
   const { spec } = read;
   const asked = { specHash: digest(spec.canonical, 32), allowDestroy, neverHealthy: [] };

@@ -3,10 +3,12 @@ import pMap from "p-map";
 import { exitWith } from "../exit.ts";
 import { findingLines } from "../findings.ts";
 import { type JsonOption, oneLine, print, printJson } from "../output.ts";
-import { checkFile } from "../spec-file.ts";
+import { checkFile, type FileOptions } from "../spec-file.ts";
 
-export async function validate(files: string[], { json }: JsonOption): Promise<void> {
-  const results = await pMap(files, async (file) => omit(await checkFile(file), ["bytes"]), { concurrency: 1 });
+export async function validate(files: string[], { json, ...options }: JsonOption & FileOptions): Promise<void> {
+  const results = await pMap(files, async (file) => omit(await checkFile(file, options), ["bytes", "read"]), {
+    concurrency: 1,
+  });
   if (json) printJson(results);
   else {
     for (const result of results) {

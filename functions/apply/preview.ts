@@ -50,7 +50,7 @@ async function storePlan(
   return done(deployment, reason);
 }
 
-export function differencesOf(steps: PlanStep[]): DriftDetected["differences"] {
+function differencesOf(steps: PlanStep[]): DriftDetected["differences"] {
   const fieldsOf = ({ name, logicalName, action, fields }: PlanStep): string[] => {
     const part = logicalName.slice(name.length + 1);
     const found = action === "create" ? ["(missing)"] : action === "delete" ? ["(left over)"] : fields;

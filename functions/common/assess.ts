@@ -49,10 +49,10 @@ function remember(stored: StoredCheck, verdict: Judged | undefined): { stored: S
 }
 
 function healthOf({ name, kind, check }: StoredCheck, verdict: Judged | undefined): ResourceHealth {
-  if (verdict?.status === "healthy" && verdict.capacity?.wanted === 0) {
-    return { name, kind, health: "unchecked", message: `${verdict.message}, so nothing was seen to work` };
-  }
-  if (verdict) return { name, kind, health: verdict.status, message: shorten(verdict.message, 1000) };
+  // Of a service or a group of size zero, nothing was seen to work.
+  const isEmpty = verdict?.status === "healthy" && verdict.capacity?.wanted === 0;
+  if (verdict)
+    return { name, kind, health: isEmpty ? "unchecked" : verdict.status, message: shorten(verdict.message, 1000) };
   if (check === undefined) return { name, kind, health: "healthy", message: NOTHING_TO_AWAIT };
   return { name, kind, health: "unchecked", message: "not waited for" };
 }

@@ -12,6 +12,7 @@ import type { External, Problem } from "../../shared/spec/kind-schema.ts";
 import type { Spec } from "../../shared/spec/spec.ts";
 import { externalKey, type Resolutions } from "../../shared/store/release.ts";
 import { type Place, topics } from "../../shared/store/subscriptions.ts";
+import { importedParameters } from "./aws-imports.ts";
 
 /** The target's read role, in any region. */
 export interface Reader extends Place {
@@ -99,7 +100,8 @@ export async function missingAlarms({ rollout }: Spec, reader: Reader): Promise<
 }
 
 /** What must wake this stack, and what it must hold on to. */
-export function topicsOf({ imports, redeployOn }: Spec, externals: External[], place: Place): string[] {
+export function topicsOf(spec: Spec, externals: External[], place: Place): string[] {
+  const { imports, redeployOn } = spec;
   const watched = externals.flatMap(({ type, id }) => {
     if (type === "image") {
       const image = redeployOn.imagePush ? ecrImage(id) : undefined;
@@ -110,6 +112,8 @@ export function topicsOf({ imports, redeployOn }: Spec, externals: External[], p
     // A label or version may follow the name.
     return [topics.parameter(address, address.name.replace(/:.*/, ""))];
   });
+  if (redeployOn.parameterChange)
+    watched.push(...importedParameters(spec).map((name) => topics.parameter(place, name)));
   const stacks = Object.values(imports);
   const followed = redeployOn.importChange ? stacks.map(topics.follow) : [];
   return [

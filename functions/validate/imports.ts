@@ -4,6 +4,7 @@ import { type Target, targetOf } from "../../shared/settings.ts";
 import { readAttribute } from "../../shared/spec/attributes.ts";
 import type { Problem } from "../../shared/spec/kind-schema.ts";
 import { MAX_TEXT } from "../../shared/spec/limits.ts";
+import { importedValues } from "../../shared/spec/resolve.ts";
 import type { Spec } from "../../shared/spec/spec.ts";
 import { applied, type Resolutions, type Use } from "../../shared/store/release.ts";
 import type { StackHead } from "../../shared/store/stack-head.ts";
@@ -60,12 +61,12 @@ async function mustWait(importer: StackHead, exporter: StackHead, used: object, 
 }
 
 /** It adds up sizes and fills in nothing, since a spec can refer to a large output thousands of times. */
-function sizeProblems({ importReferences }: Spec, values: Resolutions["imports"]): Problem[] {
+export function sizeProblems({ importReferences }: Spec, values: Resolutions["imports"]): Problem[] {
   const sizes = new Map<string, number>();
   let total = 0;
   for (const { name, attribute, path } of importReferences) {
     const key = `${name}.${attribute}`;
-    if (!sizes.has(key)) sizes.set(key, JSON.stringify(readAttribute(values[name], attribute) ?? null).length);
+    if (!sizes.has(key)) sizes.set(key, JSON.stringify(importedValues(values)({ name, attribute }) ?? null).length);
     total += sizes.get(key) ?? 0;
     if (total > MAX_TEXT)
       return [{ path, message: `the imported values come to more than ${MAX_TEXT} characters in all` }];
@@ -100,7 +101,7 @@ export async function resolveImports(
     values[name] = used;
     if (await mustWait(importer, head, used, services)) blockedBy = imported;
   }
-  return { values, problems: [...problems, ...sizeProblems(spec, values)], blockedBy };
+  return { values, problems, blockedBy };
 }
 
 /** The stacks that import this one, and what they use of it. */

@@ -2,7 +2,8 @@ import { assume } from "../../shared/aws/target.ts";
 import { readSpec } from "../../shared/kinds/registry/schemas.ts";
 import { accountOf } from "../../shared/settings.ts";
 import { assessInTarget } from "../common/target-reader.ts";
-import type { Inspector } from "./admit.ts";
+import { resolveAwsImports } from "./aws-imports.ts";
+import type { Inspector } from "./case.ts";
 import { missingAlarms, type Reader, resolveExternals } from "./externals.ts";
 import { missingPrerequisites } from "./prerequisites.ts";
 
@@ -10,6 +11,7 @@ import { missingPrerequisites } from "./prerequisites.ts";
 export const inspector: Inspector = {
   readSpec,
   assess: assessInTarget,
+  importFromAws: (spec, target, { aws }) => resolveAwsImports(spec, assume(aws, target.readRoleArn, target.region)),
   missing: (spec, target, { aws }) =>
     missingPrerequisites(spec, { target, in: (region) => assume(aws, target.readRoleArn, region) }),
   async lookUp(spec, externals, target, { aws }) {

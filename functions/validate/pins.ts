@@ -1,7 +1,12 @@
 import { pickBy, union } from "es-toolkit";
 import type { Trigger } from "../../shared/contract/record.ts";
 import { digest } from "../../shared/digest.ts";
-import { type Resolutions, restorable, typeOfExternal } from "../../shared/store/release.ts";
+import { usesAt } from "../../shared/spec/bind.ts";
+import { placeOfImage, tagOf } from "../../shared/spec/digests.ts";
+import type { External } from "../../shared/spec/kind-schema.ts";
+import type { Binding } from "../../shared/spec/spec.ts";
+import { clipped } from "../../shared/spec/wording.ts";
+import { externalKey, type Resolutions, restorable, typeOfExternal } from "../../shared/store/release.ts";
 
 /** Which images and parameter values a deployment takes from an earlier one, in place of today's. */
 
@@ -39,6 +44,32 @@ export function holdBack(
       ([key]) => `The ${key} stays as it ran, since its present value was rolled back; a newer one deploys.`,
     ),
   };
+}
+
+/**
+ * The images whose tag is not looked up: those that the file's `digests` name, and those whose name has a kept value.
+ * The second kind stays as it runs, until a push of that very tag is deployed.
+ */
+export function imagePins(
+  externals: External[],
+  binding: Binding,
+  { type, subject }: Trigger,
+  running: Externals,
+): { pinned: Externals; notes: string[] } {
+  const pinned: Externals = {};
+  const unused = new Set(Object.keys(binding.digests));
+  for (const { id, path } of externals.filter((external) => external.type === "image")) {
+    const key = externalKey("image", id);
+    const [tag, digest] = binding.digests[placeOfImage(path)]?.split("@") ?? [];
+    const isKept = usesAt(binding, path).some(({ name }) => binding.variables[name]?.from === "kept");
+    const isPushed = type === "imagePush" && [id, `${id}:latest`].some((name) => name.endsWith(`/${subject}`));
+    if (digest && tag === tagOf(id)) {
+      pinned[key] = `${id}@${digest}`;
+      unused.delete(placeOfImage(path));
+    } else if (isKept && !isPushed && running[key]) pinned[key] ??= running[key];
+  }
+  const places = [...unused].slice(0, 5).map(clipped).join(", ");
+  return { pinned, notes: places ? [`"digests" did not pin ${places}, where no image has that tag.`] : [] };
 }
 
 const BLAMED: Partial<Record<Trigger["type"], string>> = { imagePush: "image", parameterChange: "parameter" };

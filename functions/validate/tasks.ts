@@ -18,7 +18,8 @@ import { type After, type At, type Cause, end, type Outcome } from "../../statem
 import { decide, headOf } from "../common/heads.ts";
 import type { Services } from "../common/services.ts";
 import type { Tasks } from "../common/tasks.ts";
-import { admit, type Inspector, type Submission } from "./admit.ts";
+import { admit } from "./admit.ts";
+import type { Inspector, Submission } from "./case.ts";
 import { isNewer, readSource } from "./source.ts";
 import { SpecErrors } from "./spec-errors.ts";
 

@@ -6,8 +6,9 @@ import type { TargetLayout } from "../layout.ts";
 import { deny } from "./document.ts";
 import { guard, NO_FLOATING_TEMPLATES } from "./guard.ts";
 
-/** What the workflow itself reads in a target: images, parameters, task definitions, templates and alarms. */
+/** What the workflow itself reads in a target: images, parameters, imports, task definitions, templates and alarms. */
 const WORKFLOW_READS = [
+  "cloudformation:DescribeStacks",
   "cloudwatch:DescribeAlarmHistory",
   "cloudwatch:DescribeAlarms",
   "ec2:DescribeLaunchTemplateVersions",
@@ -15,6 +16,7 @@ const WORKFLOW_READS = [
   "ecs:DescribeServiceDeployments",
   "ecs:DescribeTaskDefinition",
   "ssm:GetParameter",
+  "ssm:GetParametersByPath",
 ];
 
 /** These services make a role of their own the first time that an account uses them. */

@@ -1,4 +1,4 @@
-import { mapValues, omit, uniqBy } from "es-toolkit";
+import { mapValues, omit, pickBy, uniqBy } from "es-toolkit";
 import * as z from "zod";
 import { messageOf } from "../errors.ts";
 import { type Conformed, conform, type DataProblem, fillGaps, type Gap, type ReferenceTypes } from "./conform.ts";
@@ -14,7 +14,7 @@ import type { Reference, Spec, SpecResource } from "./spec.ts";
 import { tagProblems } from "./tags.ts";
 import { timeoutOf } from "./timeout.ts";
 import { resourceName, seconds, type TopLevel, topLevel } from "./top-level.ts";
-import { childOf, keysOf, type MapNode, type Node } from "./tree.ts";
+import { childOf, keysOf, type Node, withEntries } from "./tree.ts";
 import { clipped, quoted } from "./wording.ts";
 
 type Use = Reference & { path: Path };
@@ -31,10 +31,6 @@ const usesIn = ({ templates }: Conformed): Use[] =>
   templates.flatMap(({ path, text }) => referencesIn(text).map((reference) => ({ ...reference, path })));
 
 const isMisshapen = ({ problems }: Conformed): boolean => problems.some((problem) => problem.misshapen);
-
-function withEntries(node: MapNode, keep: (key: string) => boolean): MapNode {
-  return { ...node, entries: new Map([...node.entries].filter(([key]) => keep(key))) };
-}
 
 function readResource(name: string, node: Node, names: Names, types: ReferenceTypes): ReadResource {
   const path = ["resources", name];
@@ -200,7 +196,8 @@ export function checkDocument(
     },
     timeoutIsGiven,
     allowDestroy,
-    imports,
+    imports: pickBy(imports, (source) => typeof source === "string") as Spec["imports"],
+    awsImports: pickBy(imports, (source) => typeof source !== "string") as Spec["awsImports"],
     redeployOn,
     importReferences: parts.flatMap(usesIn).filter((use) => names.imports.has(use.name)),
     canonical: {

@@ -2,6 +2,8 @@ import type { SpecError } from "./spec.ts";
 
 export const MAX_SPEC_BYTES = 1024 * 1024;
 export const MAX_RESOURCES = 1000;
+export const MAX_VARIABLES = 500;
+export const MAX_ENVIRONMENTS = 50;
 export const MAX_NAME_LENGTH = 64;
 export const MAX_DEPTH = 40;
 /** Scalars, lists and maps. An alias counts as all that it stands for. */

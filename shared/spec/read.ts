@@ -2,13 +2,14 @@ import { isUtf8 } from "node:buffer";
 import { partition, uniqBy } from "es-toolkit";
 import { LineCounter } from "yaml";
 import { messageOf } from "../errors.ts";
-import { checkDocument } from "./document.ts";
-import type { KindSchemas } from "./kind-schema.ts";
+import { bind, withOrigins } from "./bind.ts";
+import { valueAt } from "./conform.ts";
+import type { KindSchemas, Path } from "./kind-schema.ts";
 import { MAX_ERRORS, MAX_SPEC_BYTES, tooLarge } from "./limits.ts";
 import { parse } from "./parse.ts";
-import type { ReadResult, SpecError } from "./spec.ts";
+import type { ReadOptions, ReadResult, SpecError } from "./spec.ts";
 import type { ProblemAt } from "./syntax-problems.ts";
-import { offsetOf } from "./tree.ts";
+import { dataOf, type Node, offsetOf } from "./tree.ts";
 import { clipped, formatPath } from "./wording.ts";
 
 function encodingProblem(bytes: Uint8Array, text: string): ProblemAt | undefined {
@@ -45,7 +46,16 @@ function report(problems: ProblemAt[], position: (problem: ProblemAt) => SpecErr
 
 const invalid = (errors: SpecError[]): ReadResult => ({ valid: false, errors, warnings: [] });
 
-function read(bytes: Uint8Array, schemas: KindSchemas, stored: boolean): ReadResult {
+/** The tree's own fields, each with the type that the spec gave it. */
+function rendered(node: Node, path: Path, canonical: unknown): unknown {
+  if (node.type === "scalar") return node.value === null ? null : (valueAt(canonical, path) ?? dataOf(node));
+  if (node.type === "list") return node.items.map((item, index) => rendered(item, [...path, index], canonical));
+  return Object.fromEntries(
+    [...node.entries].map(([key, entry]) => [key, rendered(entry.node, [...path, key], canonical)]),
+  );
+}
+
+function read(bytes: Uint8Array, schemas: KindSchemas, options: ReadOptions): ReadResult {
   if (bytes.length > MAX_SPEC_BYTES) return invalid([tooLarge(bytes.length)]);
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   const position = positioner(text);
@@ -54,27 +64,30 @@ function read(bytes: Uint8Array, schemas: KindSchemas, stored: boolean): ReadRes
 
   const { tree, problems: syntax } = parse(text);
   if (!tree) return invalid(report(syntax, position));
-  const { spec, problems } = checkDocument(tree, schemas);
-  const placed = problems.map((problem) => ({ ...problem, offset: offsetOf(tree, problem.path, problem.atKey) }));
+  const { result, problems } = bind(tree, schemas, options);
   const [mild, grave] = partition(
-    placed,
-    ({ warning = false, refusesUpload }) => warning && (stored || !refusesUpload),
+    problems,
+    ({ warning = false, refusesUpload }) => warning && (options.stored || !refusesUpload),
   );
   const warnings = report(mild, position);
-  if (!spec || syntax.length + grave.length > 0)
+  if (!result || syntax.length + grave.length > 0)
     return { valid: false, errors: report([...syntax, ...grave], position), warnings };
+  const { spec, binding } = result;
   return {
     valid: true,
     spec,
+    binding,
     warnings,
-    locate: (path, message) => position({ offset: offsetOf(tree, path), path, message }),
+    locate: (path, message) =>
+      position({ offset: offsetOf(result.tree, path), path, message: withOrigins(message, path, binding) }),
+    render: () => rendered(result.tree, [], spec.canonical),
   };
 }
 
 /** Reads and checks a spec in YAML or JSON. It needs no AWS access, and never throws. */
-export function readSpecWith(schemas: KindSchemas, bytes: Uint8Array, stored = false): ReadResult {
+export function readSpecWith(schemas: KindSchemas, bytes: Uint8Array, options: ReadOptions = {}): ReadResult {
   try {
-    return read(bytes, schemas, stored);
+    return read(bytes, schemas, options);
   } catch (error) {
     return invalid([
       { line: 1, column: 1, path: "", message: `Landfall could not read this spec: ${clipped(messageOf(error))}` },

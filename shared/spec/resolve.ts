@@ -1,3 +1,4 @@
+import { readAttribute } from "./attributes.ts";
 import { conform, type DataProblem, fillGaps, valueAt } from "./conform.ts";
 import { checkDocument } from "./document.ts";
 import { markerProblems } from "./engine-markers.ts";
@@ -43,11 +44,19 @@ export function resolveOutputs(spec: Spec, lookup: Lookup): Record<string, unkno
 /** The spec with its references to imports replaced, and checked again. With problems, it is the spec as given. */
 export function withImports(spec: Spec, lookup: Lookup): { spec: Spec; problems: Problem[] } {
   if (spec.importReferences.length === 0) return { spec, problems: [] };
-  const { data, problems } = substitute(spec.canonical, lookup, ({ name }) => Object.hasOwn(spec.imports, name));
+  const { data, problems } = substitute(spec.canonical, lookup, ({ name }) => !Object.hasOwn(spec.resources, name));
   if (problems.length > 0) return { spec, problems };
   const checked = checkDocument(treeOf(data), spec.schemas, spec.timeoutIsGiven);
   const { importReferences } = spec;
   return { spec: checked.spec ? { ...checked.spec, importReferences } : spec, problems: errorsIn(checked.problems) };
+}
+
+/** Reads what a deployment resolved. A stack's outputs are kept whole, and a parameter under its whole attribute. */
+export function importedValues(imports: Record<string, Record<string, unknown>>): Lookup {
+  return ({ name, attribute }) => {
+    const values = imports[name] ?? {};
+    return Object.hasOwn(values, attribute) ? values[attribute] : readAttribute(values, attribute);
+  };
 }
 
 function externalsOfResource(spec: Spec, name: string): External[] {

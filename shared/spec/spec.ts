@@ -20,6 +20,36 @@ export interface SpecResource extends WrittenResource {
   partial: boolean;
 }
 
+export type AwsImport = { parameters: string } | { cloudFormation: string };
+
+/** By variable. Text in them is in the spec's notation, so it may refer to resources and imports. */
+export type Values = Record<string, unknown>;
+
+export interface Variable {
+  keep: boolean;
+  value: unknown;
+  /** `open` has no value yet. It occurs only where a spec is checked before it is known how it will be deployed. */
+  from: "values" | "environment" | "kept" | "default" | "open";
+  prefix?: string;
+}
+
+/** What a file gave to one stack, besides the spec. */
+export interface Binding {
+  variables: Record<string, Variable>;
+  /** Where the spec uses a variable. */
+  uses: { path: Path; name: string }[];
+  digests: Record<string, string>;
+}
+
+export interface ReadOptions {
+  /** It is stored in a release, and so is spared the rules for new uploads. */
+  stored?: boolean;
+  /** With none, every environment is checked, and no variable needs a value. */
+  stack?: string | undefined;
+  /** The values of the stack's last good deployment. With none, a variable with `keep` needs no value. */
+  kept?: Values | undefined;
+}
+
 /** A valid spec with its defaults filled in. */
 export interface Spec {
   /** What it was read with. */
@@ -36,6 +66,7 @@ export interface Spec {
   allowDestroy: string[];
   /** From the name used in references to the imported stack. */
   imports: Record<string, string>;
+  awsImports: Record<string, AwsImport>;
   redeployOn: { imagePush: boolean; parameterChange: boolean; importChange: boolean; drift?: "report" | "repair" };
   /** Every reference to an import, with where it stands. */
   importReferences: (Reference & { path: Path })[];
@@ -44,5 +75,13 @@ export interface Spec {
 }
 
 export type ReadResult =
-  | { valid: true; spec: Spec; warnings: SpecError[]; locate(path: Path, message: string): SpecError }
+  | {
+      valid: true;
+      spec: Spec;
+      binding: Binding;
+      warnings: SpecError[];
+      locate(path: Path, message: string): SpecError;
+      /** The document as it was written, with its variables filled in and without Landfall's defaults. */
+      render(): unknown;
+    }
   | { valid: false; errors: SpecError[]; warnings: SpecError[] };

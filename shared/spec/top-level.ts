@@ -63,6 +63,53 @@ const redeployOn = z.strictObject({
     .describe("Look for changes made outside Landfall on a schedule, and report or undo them."),
 });
 
+const imported = z.union([
+  z.string().refine(isStackName, `must name a stack: ${STACK_NAME_RULE}`),
+  z.strictObject({
+    parameters: z
+      .string()
+      .regex(/^(\/[\w.-]+)+\/?$/, "must be a path in Parameter Store, such as /shop/db")
+      .describe("A path in Parameter Store. The plain parameters below it are the import's attributes."),
+  }),
+  z.strictObject({
+    cloudFormation: z
+      .string()
+      .regex(/^[A-Za-z][-A-Za-z0-9]*$/, "must be the name of a CloudFormation stack")
+      .describe("A CloudFormation stack. Its outputs are the import's attributes."),
+  }),
+]);
+
+const variable = z.strictObject({
+  default: z.unknown().optional().describe("The value where nothing else gives one."),
+  description: z.string().optional().describe("What the variable is for."),
+  keep: z
+    .boolean()
+    .optional()
+    .describe("Whether a deployment that is given no value takes that of the stack's last good one."),
+});
+
+const values = z.record(z.string(), z.unknown());
+
+/** The fields that say what a file means for one stack. They are used up before the rest is read. */
+export const bindingFields = z.strictObject({
+  variables: z.record(resourceName, variable).optional().describe("The variables that ${var.NAME} reads."),
+  environments: z
+    .record(
+      z.string().refine((prefix) => isStackName(`${prefix}x`), "must be the start of a stack's name, such as prod/"),
+      values,
+    )
+    .optional()
+    .describe("Values of variables, by the start of the stack's name."),
+  values: values.optional().describe("Values of variables for this upload. They win over all others."),
+  digests: z
+    .record(
+      z.string(),
+      z.string().regex(/^[\w.-]+@sha256:[0-9a-f]{64}$/, "must be a tag and a digest, as TAG@sha256:…"),
+    )
+    .optional()
+    .describe("By an image's place under resources, the digest that its tag stands for. landfall promote writes it."),
+});
+
 /** A spec apart from the fields of its resources, which their kinds describe. */
 export const topLevel = z.strictObject({
   $schema: z.string().optional().describe("Where editors find the JSON Schema of a JSON spec. Landfall ignores it."),
@@ -70,10 +117,11 @@ export const topLevel = z.strictObject({
   description: z.string().optional().describe("What the stack is for."),
   state: z.enum(["present", "absent"]).default("present").describe("With absent, the stack is destroyed."),
   tags: z.record(z.string(), z.string()).default({}).describe("Put on every resource that takes tags."),
+  ...bindingFields.shape,
   imports: z
-    .record(resourceName, z.string().refine(isStackName, `must name a stack: ${STACK_NAME_RULE}`))
+    .record(resourceName, imported)
     .default({})
-    .describe("Other stacks, by the name under which references read their outputs."),
+    .describe("Other stacks, parameters and CloudFormation stacks, by the name under which references read them."),
   resources: z
     .record(resourceName, z.unknown())
     .optional()

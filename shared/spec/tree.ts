@@ -25,14 +25,26 @@ export interface MapNode {
 export type Node = ScalarNode | ListNode | MapNode;
 
 /** Plain data as a tree, so that it is converted and checked just as a file is. */
-export function treeOf(data: unknown): Node {
-  if (Array.isArray(data)) return { type: "list", offset: 0, items: data.map(treeOf) };
+export function treeOf(data: unknown, offset = 0): Node {
+  if (Array.isArray(data)) return { type: "list", offset, items: data.map((item) => treeOf(item, offset)) };
   if (typeof data === "object" && data !== null) {
     const present = Object.entries(data).filter(([, value]) => value !== undefined);
-    const entries = new Map(present.map(([key, value]) => [key, { offset: 0, node: treeOf(value) }]));
-    return { type: "map", offset: 0, entries };
+    const entries = new Map(present.map(([key, value]) => [key, { offset, node: treeOf(value, offset) }]));
+    return { type: "map", offset, entries };
   }
-  return { type: "scalar", offset: 0, text: String(data), value: data as ScalarNode["value"] };
+  return { type: "scalar", offset, text: String(data), value: data as ScalarNode["value"] };
+}
+
+/** A tree as plain data. What YAML would alter, such as `1.10`, `0012` or `True`, stays text as it was typed. */
+export function dataOf(node: Node): unknown {
+  if (node.type === "list") return node.items.map(dataOf);
+  if (node.type === "map")
+    return Object.fromEntries([...node.entries].map(([key, entry]) => [key, dataOf(entry.node)]));
+  return node.value === null || String(node.value) === node.text ? node.value : node.text;
+}
+
+export function withEntries(node: MapNode, keep: (key: string) => boolean): MapNode {
+  return { ...node, entries: new Map([...node.entries].filter(([key]) => keep(key))) };
 }
 
 export function childOf(node: Node | undefined, key: string): Node | undefined {

@@ -21,6 +21,8 @@ export const release = z.object({
   spec: specVersion,
   source: z.string(),
   resolutions,
+  /** The value that each of the spec's variables had. */
+  values: z.record(z.string(), z.unknown()).optional(),
   /** From import name to stack. */
   imports: z.record(z.string(), z.string()),
   drift: z.enum(["report", "repair"]).optional(),

@@ -27,7 +27,7 @@ export class MemoryStore extends Store {
     // As in S3, the same content has the same tag.
     const text = JSON.stringify(document);
     objects.set(key, { text, etag: text, modified: new Date(scheduler.now) });
-    this.world.onWrite(key, text);
+    this.world.onWrite(key);
   }
 
   async writeText() {}

@@ -14,8 +14,8 @@ const SLOW_MS = 2500;
 class Interrupted extends Error {}
 
 /** The services that a release asks for, with their images pinned and their imports filled in. */
-export function servicesOf({ source, resolutions }) {
-  const { spec } = readSpec(Buffer.from(source));
+export function servicesOf({ source, values, resolutions }) {
+  const { spec } = readSpec(Buffer.from(source), { stack: "any", kept: values });
   const services = Object.entries(spec.resources).map(([name, { spec: fields }]) => ({
     name,
     port: fields.port,
@@ -54,6 +54,7 @@ export class FakeTarget {
   inspector = {
     readSpec,
     assess: (...args) => this.assess(...args),
+    importFromAws: async () => ({ values: {}, problems: [] }),
     lookUp: async (_spec, externals, _target, { gate }) => {
       await gate("look up");
       const pinned = ({ type, id }) => [externalKey(type, id), id === LIVE ? `${id}@${this.digest}` : id];

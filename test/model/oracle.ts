@@ -13,6 +13,8 @@ const shapeOf = (services) =>
     services.map((one) => pick(one, ["name", "port", "image", "uses"])),
     ["name"],
   );
+/** A spec with its values, however it came by them. */
+const meaningOf = ({ source, values }) => ({ ...JSON.parse(source), values });
 const fromFile = ({ trigger }) => !AUTOMATIC.includes(trigger.type) && !trigger.lastGood;
 
 /**
@@ -25,6 +27,8 @@ export class Oracle {
   #unverified = new Map();
   #lastVerifiedSource = new Map();
   #destroys = new Set();
+  /** Each stack with each image of a deployment that it rolled back, however that deployment ended. */
+  #rolledBack = new Set();
   /** By deployment: the step at which it got the lease, and what ran as it gave the lease back. */
   #leasedAt = new Map();
   #leftRunning = new Map();
@@ -60,7 +64,10 @@ export class Oracle {
     const other = this.#engines.get(stack);
     this.#insist(!other || other.killed, () => `One writer: two engines run on ${stack}.`);
     this.#engines.set(stack, process);
-    if (!job.rollingBack) {
+    if (job.rollingBack) {
+      const tried = this.world.document(stateKeys.release(stack, deploymentId))?.resolutions.externals ?? {};
+      for (const image of Object.values(tried)) this.#rolledBack.add(`${stack} ${image}`);
+    } else {
       const version = this.#versionOf(job);
       if (fromFile(execution.request)) this.#appliesFile(version, job, process);
       else {
@@ -91,10 +98,10 @@ export class Oracle {
   #mayDelete({ id, name }, job, { execution }) {
     if (job.rollingBack) return !this.#verified.has(id);
     const { versionId, text, metadata } = this.#versionOf(job);
-    const { state, allowDestroy } = JSON.parse(text);
+    const { state, allowDestroy = [] } = JSON.parse(text);
     if (state === "absent") return this.#destroys.has(versionId);
     if ([...allowDestroy, ...(fromMetadata(metadata)?.allowDestroy ?? [])].includes(name)) return true;
-    const returns = text === this.#lastVerifiedSource.get(job.stack);
+    const returns = isEqual(meaningOf(this.world.document(job.release)), this.#lastVerifiedSource.get(job.stack));
     const byPerson = execution.request.trigger.type === "upload";
     return byPerson && !this.#verified.has(id) && (returns || !this.#provenHealthy(id, job.stack));
   }
@@ -129,12 +136,12 @@ export class Oracle {
     if (kept.length > 0) this.#verify(job.stack, kept, this.world.document(job.release));
   }
 
-  #verify(stack, entries, { source }) {
+  #verify(stack, entries, release) {
     for (const { id } of entries) {
       this.#verified.add(id);
       this.#mayGo.delete(id);
     }
-    this.#lastVerifiedSource.set(stack, source);
+    this.#lastVerifiedSource.set(stack, meaningOf(release));
   }
 
   changed({ stack }, { execution }) {
@@ -257,9 +264,8 @@ export class Oracle {
     const { image, uses } = target.of(stack).find(({ name }) => name === "web");
     if (image.startsWith(LIVE) && image !== `${LIVE}@${target.digest}`) {
       const since = changedAt.get(LIVE);
-      const triedIt = (final) => isAutomatic(final) || final.status === "ROLLED_BACK";
       const excused =
-        (failedAfter(since, triedIt) && this.world.tried.has(`${stack} ${target.digest}`)) ||
+        this.#rolledBack.has(`${stack} ${LIVE}@${target.digest}`) ||
         failedAfter(since, isAutomatic) ||
         finals.some((final) => final.step > since && isRollback(final));
       this.#insist(excused, () => `The push of ${target.digest} was lost for ${stack}.`);

@@ -20,8 +20,9 @@ const SCHEMAS = new Map([
 
 const read = new Map();
 
-export function readSpec(bytes) {
+export function readSpec(bytes, options) {
   const text = Buffer.from(bytes).toString();
+  if (text.includes("variables")) return readSpecWith(SCHEMAS, bytes, options);
   if (read.size > 5000) read.clear();
   if (!read.has(text)) read.set(text, readSpecWith(SCHEMAS, bytes));
   return read.get(text);

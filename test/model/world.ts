@@ -54,8 +54,6 @@ export class World {
   notifications = [];
   /** The step at which the image's tag, or a stack's last good version, last changed. */
   changedAt = new Map();
-  /** Each stack with each digest that it has validated. */
-  tried = new Set();
   /** By execution, how many of its next invocations find AWS down. */
   outages = new Map();
   losesStatusEvents = false;
@@ -88,10 +86,7 @@ export class World {
     return stored?.parsed;
   }
 
-  onWrite(key, text) {
-    const [, releasedFor, digest] =
-      /^releases\/(\w+)\/.*:live@(\w+)/.exec(key.startsWith("releases/") ? key + text : "") ?? [];
-    if (digest) this.tried.add(`${releasedFor} ${digest}`);
+  onWrite(key) {
     if (!key.startsWith(stateKeys.stacks)) return;
     const head = this.document(key);
     const before = this.heads.get(head.stack);

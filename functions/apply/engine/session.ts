@@ -1,13 +1,10 @@
 import { groupBy } from "es-toolkit";
 import type { Aws } from "../../../shared/aws/clients.ts";
 import { assume, requireTarget } from "../../../shared/aws/target.ts";
-import { LandfallError } from "../../../shared/errors.ts";
 import type { Owner } from "../../../shared/kinds/names.ts";
+import { releasedSpec } from "../../../shared/kinds/registry/released.ts";
 import { TYPES } from "../../../shared/kinds/registry/resource-types.ts";
-import { readSpec } from "../../../shared/kinds/registry/schemas.ts";
 import type { Settings, Target } from "../../../shared/settings.ts";
-import { readAttribute } from "../../../shared/spec/attributes.ts";
-import { withImports } from "../../../shared/spec/resolve.ts";
 import type { Spec } from "../../../shared/spec/spec.ts";
 import { type Checkpoint, type Entry, keyOfEntry, readCheckpoint } from "../../../shared/store/checkpoint.ts";
 import { type Applied, applied, type Release, release } from "../../../shared/store/release.ts";
@@ -41,13 +38,6 @@ export interface Session extends Surroundings {
   aws: Aws;
 }
 
-function specOf({ source, resolutions }: Release): Spec {
-  const read = readSpec(new TextEncoder().encode(source), { stored: true });
-  if (!read.valid) throw new LandfallError("InvalidSpec", `The stored spec is not valid: ${read.errors[0]?.message}`);
-  if (read.spec.state === "absent") return { ...read.spec, resources: {}, outputs: {} };
-  return withImports(read.spec, ({ name, attribute }) => readAttribute(resolutions.imports[name], attribute)).spec;
-}
-
 export async function openSession(job: Job, surroundings: Surroundings): Promise<Session> {
   const { settings, own, store } = surroundings;
   const target = requireTarget(settings, job.stack);
@@ -61,7 +51,7 @@ export async function openSession(job: Job, surroundings: Surroundings): Promise
   return {
     ...surroundings,
     job,
-    spec: specOf(stored),
+    spec: releasedSpec(job.stack, stored),
     release: stored,
     lastApplied,
     keeping: lastVerified?.inventory,

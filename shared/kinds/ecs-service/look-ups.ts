@@ -11,7 +11,7 @@ import type { Found, Inputs, ResourceTypes } from "../resource-type.ts";
 import { lookAtScalingPolicies, lookAtScalingTargets, lookAtServices } from "./live.ts";
 
 export const SERVICE = "aws:ecs/service:Service";
-export const SCALING_TARGET = "aws:appautoscaling/target:Target";
+const SCALING_TARGET = "aws:appautoscaling/target:Target";
 export const DIMENSION = "ecs:service:DesiredCount";
 
 async function findService({ cluster = "default", name }: Inputs, aws: Aws): Promise<Found | undefined> {

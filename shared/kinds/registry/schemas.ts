@@ -1,6 +1,6 @@
 import type { KindSchema } from "../../spec/kind-schema.ts";
 import { readSpecWith } from "../../spec/read.ts";
-import type { ReadResult } from "../../spec/spec.ts";
+import type { ReadOptions, ReadResult } from "../../spec/spec.ts";
 import { groupSchema } from "../auto-scaling-group/schema.ts";
 import { ecsClusterSchema } from "../ecs-cluster/schema.ts";
 import { ecsServiceSchema } from "../ecs-service/schema.ts";
@@ -30,7 +30,7 @@ export type SpecOf<Kind extends KindName> = (typeof SCHEMAS)[Kind] extends KindS
 
 const BY_NAME = new Map<string, KindSchema>(Object.entries(SCHEMAS));
 
-/** Reads a spec that may use every kind. One that is `stored` in a release is spared the rules for new uploads. */
-export function readSpec(bytes: Uint8Array, { stored = false } = {}): ReadResult {
-  return readSpecWith(BY_NAME, bytes, stored);
+/** Reads a spec that may use every kind. */
+export function readSpec(bytes: Uint8Array, options: ReadOptions = {}): ReadResult {
+  return readSpecWith(BY_NAME, bytes, options);
 }

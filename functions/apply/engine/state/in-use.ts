@@ -17,7 +17,7 @@ function textsIn(value: unknown): string[] {
   return typeof value === "string" ? [value] : [];
 }
 
-export function usesOfEntry({ id, outputs = {} }: Entry, uses: readonly Use[]): Use[] {
+function usesOfEntry({ id, outputs = {} }: Entry, uses: readonly Use[]): Use[] {
   const handles = textsIn([id, ...HANDLES.map((name) => outputs[name])]).filter(Boolean);
   const names = (text: string): boolean =>
     handles.some((handle) => (handle.length < DISTINCTIVE ? text === handle : text.includes(handle)));
