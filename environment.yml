@@ -13,3 +13,4 @@ dependencies:
   - docker-py
   - pyyaml
   - opentofu
+  - actionlint=1.7.12

@@ -14,6 +14,7 @@ import type { Ticket } from "./upload.ts";
 
 export interface FollowOptions extends JsonOption {
   wait?: boolean;
+  markdown?: boolean;
 }
 
 export interface Pace {
@@ -110,9 +111,9 @@ export function follow(
   return waitFor(installation, ticket, look, pace);
 }
 
-/** With --json, standard output is kept for the result. */
-function progressFor({ json }: JsonOption): Progress {
-  return startProgress(json ? process.stderr : process.stdout);
+/** With --json or --markdown, standard output is kept for the result. */
+function progressFor({ json, markdown }: FollowOptions): Progress {
+  return startProgress(json || markdown ? process.stderr : process.stdout);
 }
 
 /** Follows a deployment to its end and prints the result. There is no record with --no-wait. */
@@ -135,7 +136,7 @@ export async function watch(
     record = await follow(installation, ticket, progress, options.pace);
   }
   if (options.json) printJson(record);
-  else printRecord(record, options.file);
+  else await printRecord(record, installation.store, options);
   return record;
 }
 

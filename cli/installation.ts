@@ -17,11 +17,14 @@ type Setting = keyof typeof VARIABLES;
 /** The installed Landfall that commands talk to. */
 export class Installation {
   readonly aws: Aws;
+  /** Makes clients for another region or profile. */
+  readonly connect: typeof connect;
   readonly #env: NodeJS.ProcessEnv;
 
-  constructor(env: NodeJS.ProcessEnv = process.env, aws: Aws = connect()) {
+  constructor(env: NodeJS.ProcessEnv = process.env, aws?: Aws) {
     this.#env = env;
-    this.aws = aws;
+    this.aws = aws ?? connect();
+    this.connect = aws ? () => aws : connect;
   }
 
   /** A command asks for all that it needs before it changes anything. */

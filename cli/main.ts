@@ -1,5 +1,5 @@
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { NAME_PATTERN } from "../shared/spec/references.ts";
+import { Command, CommanderError, Option } from "commander";
+import { count, duration, resourceNames, settings } from "./arguments.ts";
 import { EXIT } from "./exit.ts";
 import { explain } from "./explain.ts";
 import { complain } from "./output.ts";
@@ -19,29 +19,17 @@ function following(name: string, description: string): Command {
   return reporting(name, description).option("--no-wait", "do not wait for the result");
 }
 
-function count(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number above 0.");
-}
-
-function resourceNames(text: string, earlier: string[] = []): string[] {
-  const names = text.split(",").map((name) => name.trim());
-  if (names.every((name) => new RegExp(`^${NAME_PATTERN}$`).test(name))) return [...earlier, ...names];
-  throw new InvalidArgumentError("It must be the name of a resource in the spec.");
-}
-
-function settings(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const [, name, value = ""] = new RegExp(`^(${NAME_PATTERN})=(.*)$`, "s").exec(text) ?? [];
-  if (name === undefined) throw new InvalidArgumentError("It must be a variable's name, an equals sign and its value.");
-  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError(`${name} is set twice.`);
-  return { ...earlier, [name]: value };
-}
-
 const set = new Option("--set <name=value>", "give a variable this value; give it once for each").argParser(settings);
 const requireVerified = new Option("--require-verified", "exit with 1 if a newer upload takes its place").conflicts(
   "wait",
 );
 
+const markdown = new Option("--markdown", "print Markdown, for a pull request or a job's summary").conflicts([
+  "json",
+  "wait",
+]);
+
+const PROFILE = "the AWS profile for the stack's account, if that is not Landfall's";
 const STACK = "the stack's name, such as prod/web";
 const STACK_OF_FILE = `${STACK} (default: the file's name without its extension)`;
 
@@ -67,7 +55,7 @@ reporting("plan", "show what deploying a spec would change")
   .argument("<file>")
   .option("--stack <stack>", STACK_OF_FILE, stackName)
   .addOption(set)
-  .addOption(new Option("--markdown", "print Markdown, for a pull request").conflicts("json"))
+  .addOption(markdown)
   .action(async (file, options) => (await import("./commands/plan.ts")).plan(file, options));
 
 following("deploy", "upload a spec and follow its deployment")
@@ -75,6 +63,7 @@ following("deploy", "upload a spec and follow its deployment")
   .option("--stack <stack>", STACK_OF_FILE, stackName)
   .addOption(set)
   .addOption(requireVerified)
+  .addOption(markdown)
   .action(async (file, options) => (await import("./commands/deploy.ts")).deploy(file, options));
 
 following("promote", "deploy what one stack has verified to another, with the same image digests")
@@ -82,6 +71,7 @@ following("promote", "deploy what one stack has verified to another, with the sa
   .argument("<to>", STACK, stackName)
   .addOption(set)
   .addOption(requireVerified)
+  .addOption(markdown)
   .action(async (from, to, options) => (await import("./commands/promote.ts")).promote(from, to, options));
 
 reporting("show", "print the spec of a deployment, with its variables filled in")
@@ -98,10 +88,37 @@ reporting("history", "list a stack's deployments, newest first")
   .option("--limit <count>", "list only this many", count)
   .action(async (stack, options) => (await import("./commands/history.ts")).history(stack, options));
 
-reporting("logs", "print the engine's log")
+const ofApp = (flags: string, description: string): Option =>
+  new Option(flags, description).implies({ app: true }).conflicts("deployment");
+
+reporting("logs", "print the engine's log, or with --app the containers'")
   .argument("<stack>", STACK, stackName)
-  .option("--deployment <id>", "whose log to print (default: the latest that has one)")
-  .action(async (stack, options) => (await import("./commands/logs.ts")).logs(stack, options));
+  .option("--deployment <id>", "whose engine log to print (default: the latest that has one)")
+  .addOption(ofApp("--app", "print what the containers write, with your own credentials"))
+  .addOption(ofApp("--resource <name>", "only this service"))
+  .addOption(
+    ofApp("--since <duration>", "how far to go back, such as 90s, 2h or 3d (default: 15m)").argParser(duration),
+  )
+  .addOption(ofApp("--follow", "go on printing until Ctrl-C").conflicts("json"))
+  .addOption(ofApp("--profile <name>", PROFILE))
+  .action(async (stack, options) =>
+    options.app
+      ? (await import("./commands/app-logs.ts")).appLogs(stack, options)
+      : (await import("./commands/logs.ts")).logs(stack, options),
+  );
+
+program
+  .command("run")
+  .description("run a command in a task like a service's own, with your own credentials")
+  .usage("[options] <stack> <resource> -- <command...>")
+  .argument("<stack>", STACK, stackName)
+  .argument("<resource>", "the service's name in the spec")
+  .argument("<command...>", "the command and its arguments")
+  .option("--container <name>", "the container to run it in (default: the first essential one)")
+  .option("--profile <name>", PROFILE)
+  .action(async (stack, resource, command, options) =>
+    (await import("./commands/run.ts")).run(stack, resource, command, options),
+  );
 
 following("redeploy", "refresh a stack and apply its current spec")
   .argument("<stack>", STACK, stackName)

@@ -1,10 +1,11 @@
 import { uniq } from "es-toolkit";
-import type { PlanResult, PlanStep } from "../shared/contract/plan.ts";
+import { type Diff, type Drift, HIDDEN, type PlanResult, type PlanStep } from "../shared/contract/plan.ts";
 import { findingLines } from "./findings.ts";
+import { cell, code, joinBlocks, markdownTable, section } from "./markdown.ts";
 import { oneLine } from "./output.ts";
 import { formatChanges, table } from "./report.ts";
 
-export type Plan = Pick<PlanResult, "stack" | "status" | "reason" | "changes" | "steps" | "notes" | "errors">;
+export type Plan = Pick<PlanResult, "stack" | "status" | "reason" | "changes" | "steps" | "drift" | "notes" | "errors">;
 
 const SIGNS: Record<PlanStep["action"], string> = { create: "+", update: "~", replace: "±", delete: "-" };
 
@@ -28,47 +29,94 @@ const notesOf = ({ status, notes = [] }: Plan): string[] => (status === "PLANNED
 
 const REFUSED = "A deployment would refuse this. To allow it, add";
 
+function valueText(value: unknown): string {
+  return value === null ? "(none)" : typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function diffText({ path, before, after }: Diff): string {
+  if (before === HIDDEN && after === HIDDEN) return `${path}: changes (hidden)`;
+  return `${path}: ${valueText(before)} → ${valueText(after)}`;
+}
+
+function driftLines({ logicalName, missing, diffs }: Drift): string[] {
+  return (missing ? ["is missing"] : diffs.map(diffText)).map((text) => `${logicalName} ${text}`);
+}
+
+function imageRows({ steps }: Plan): string[][] {
+  return steps.flatMap(({ name, diffs = [] }) =>
+    diffs.flatMap(({ path, before, after }) => {
+      const [, container] = /^containerDefinitions\.([^.]+)\.image$/.exec(path) ?? [];
+      return container ? [[name, container, valueText(before), valueText(after)]] : [];
+    }),
+  );
+}
+
+/** An earlier release's deployer does not say what restarts or lasts, which must not read as "nothing". */
+function consequences({ steps }: Plan): { restarting: string[]; lasting: string[] } | undefined {
+  if (steps.length === 0 || steps.some(({ reversible }) => reversible === undefined)) return undefined;
+  return {
+    restarting: uniq(steps.filter(({ restarts }) => restarts).map(({ name }) => name)),
+    lasting: steps.flatMap(({ logicalName, lastingEffect }) =>
+      lastingEffect ? [`${logicalName}: ${lastingEffect}`] : [],
+    ),
+  };
+}
+
 export function planAsText(plan: Plan, file: string): string[] {
   const rows = plan.steps.map((step) => [
     SIGNS[step.action],
     actionOf(step),
     step.logicalName,
     shortType(step.type),
-    step.fields.join(", "),
+    step.diffs?.length ? "" : step.fields.join(", "),
   ]);
+  const steps = table(rows, "  ").flatMap((row, index) => [
+    row,
+    ...(plan.steps[index]?.diffs ?? []).map((diff) => `       ${diffText(diff)}`),
+  ]);
+  const list = (title: string, items: string[] = []): string[] =>
+    items.length > 0 ? [title, ...items.map((item) => `  ${item}`)] : [];
+  const { restarting, lasting } = consequences(plan) ?? {};
   const advice = guardAdvice(plan);
   return [
-    oneLine(`Plan for ${plan.stack}: ${summary(plan)}`),
+    `Plan for ${plan.stack}: ${summary(plan)}`,
     ...findingLines(file, plan),
-    ...table(rows, "  "),
-    ...notesOf(plan).map(oneLine),
-    ...(advice ? [oneLine(`${REFUSED} ${advice}`)] : []),
-  ];
+    ...steps,
+    ...list("Changed outside Landfall:", plan.drift?.flatMap(driftLines)),
+    ...(restarting ? [`Restarts: ${restarting.join(", ") || "nothing"}.`] : []),
+    ...list("A rollback could not undo:", lasting),
+    ...notesOf(plan),
+    ...(advice ? [`${REFUSED} ${advice}`] : []),
+  ].map(oneLine);
 }
-
-/** A code span, in which nothing links, mentions or renders. Its fence is longer than any run of backticks inside. */
-function code(text: string): string {
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0) + 1);
-  const padding = fence.length > 1 || text === "" ? " " : "";
-  return fence + padding + oneLine(text) + padding + fence;
-}
-
-/** A table is split at its bars before code spans are read, and a backslash before one would undo its escape. */
-const cell = (text: string): string => code(text.replace(/\\(?=\|)/g, "\\ ")).replaceAll("|", "\\|");
 
 export function planAsMarkdown(plan: Plan, file: string): string[] {
-  const rows = plan.steps.map((step) => {
-    const action = step.refused ? `**${actionOf(step)}**` : step.action;
-    return `| ${action} | ${cell(step.logicalName)} | ${cell(shortType(step.type))} | ${step.fields.map(cell).join(", ")} |`;
-  });
+  const rows = plan.steps.map((step) => [
+    step.refused ? `**${actionOf(step)}**` : step.action,
+    cell(step.logicalName),
+    cell(shortType(step.type)),
+    step.diffs?.length ? step.diffs.map(diffText).map(cell).join("<br>") : step.fields.map(cell).join(", "),
+  ]);
+  const list = (items: string[] = []): string[] => items.map((item) => `- ${code(item)}`);
+  const orNothing = (items: string[] | undefined): string[] => (items?.length === 0 ? ["Nothing."] : list(items));
+  const { restarting, lasting } = consequences(plan) ?? {};
   const advice = guardAdvice(plan);
-  const blocks = [
+  return joinBlocks(
     [`### Plan for ${code(plan.stack)}`],
     [plan.status === "PLANNED" ? summary(plan) : `**${plan.status}**: ${code(plan.reason)}`],
-    findingLines(file, plan).map((line) => `- ${code(line)}`),
-    rows.length > 0 ? ["| Action | Resource | Type | Fields |", "|---|---|---|---|", ...rows] : [],
-    notesOf(plan).map((note) => `- ${code(note)}`),
+    list(findingLines(file, plan)),
     advice ? [`${REFUSED} ${code(advice)}.`] : [],
-  ];
-  return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index > 0 ? ["", ...block] : block));
+    section(
+      "Images",
+      markdownTable(
+        ["Resource", "Container", "From", "To"],
+        imageRows(plan).map((row) => row.map(cell)),
+      ),
+    ),
+    section("Restarts", orNothing(restarting)),
+    section("What a rollback could not undo", orNothing(lasting)),
+    section("Changed outside Landfall", list(plan.drift?.flatMap(driftLines))),
+    section("Steps", markdownTable(["Action", "Resource", "Type", "Changes"], rows)),
+    section("Notes", list(notesOf(plan))),
+  );
 }

@@ -1,6 +1,10 @@
 import { styleText } from "node:util";
+import { compact } from "es-toolkit";
 import { type ChangeCounts, type DeploymentRecord, endsWell } from "../shared/contract/record.ts";
+import type { Store } from "../shared/store/store.ts";
+import { describeFailedTasks } from "./failed-tasks.ts";
 import { findingLines } from "./findings.ts";
+import { cell, code, codeBlock, joinBlocks, markdownTable, section } from "./markdown.ts";
 import { oneLine, print, printable } from "./output.ts";
 
 /** Lines with aligned columns. */
@@ -29,32 +33,86 @@ export function formatChanges({ same, ...changes }: ChangeCounts): string {
   return [...counts.map(([action, count]) => `${count} ${action}`), `${same} unchanged`].join(", ");
 }
 
-/** `file` is the local copy of the spec, where there is one. */
-export function printRecord(record: DeploymentRecord, file = record.spec?.key ?? record.stack): void {
-  const { status, stack, reason, code, changes, trigger, resources, outputs } = record;
+function factsOf(record: DeploymentRecord): string[][] {
+  const { deploymentId, trigger, changes, target, source } = record;
+  const cause = [trigger.type, trigger.subject ?? []].flat().join(" of ");
+  const facts = {
+    Deployment: `${deploymentId} (${record.code})`,
+    Started: `${formatTime(record.startedAt)} by ${cause}, ${formatDuration(record)}`,
+    Target: target && `account ${target.accountId}, region ${target.region}`,
+    Source: compact([source?.commit?.replace(/(?<=^[0-9a-f]{12})[0-9a-f]+$/, ""), source?.message, source?.url]).join(
+      "  ",
+    ),
+    Changes: Object.values(changes).some((count) => count > 0) && formatChanges(changes),
+  };
+  return Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : []));
+}
+
+function tablesOf({ resources, outputs }: DeploymentRecord): { title: string; heads: string[]; rows: string[][] }[] {
+  return [
+    {
+      title: "Resources",
+      heads: ["Name", "Kind", "Health", "Seen"],
+      rows: resources.map(({ name, kind, health, message }) => [name, kind, health, message]),
+    },
+    {
+      title: "Images",
+      heads: ["Resource", "Container", "Image"],
+      rows: resources.flatMap(({ name, images = {} }) => Object.entries(images).map((entry) => [name, ...entry])),
+    },
+    {
+      title: "Outputs",
+      heads: ["Name", "Value"],
+      rows: Object.entries(outputs).map(([name, value]) => [
+        name,
+        typeof value === "string" ? value : JSON.stringify(value),
+      ]),
+    },
+  ].filter(({ rows }) => rows.length > 0);
+}
+
+interface ReportOptions {
+  /** The local copy of the spec, where there is one. */
+  file?: string | undefined;
+  markdown?: boolean;
+}
+
+export async function printRecord(
+  record: DeploymentRecord,
+  store: Store,
+  { file, markdown }: ReportOptions = {},
+): Promise<void> {
+  const { status, stack, reason } = record;
+  const findings = findingLines(file ?? record.spec?.key ?? stack, record);
+  const failed = await describeFailedTasks(record, store);
+  if (markdown) {
+    return print(
+      ...joinBlocks(
+        [`### ${status}: ${code(stack)}`],
+        [code(reason)],
+        [...findings.map(code), ...factsOf(record).map(([name, value = ""]) => `${name}: ${code(value)}`)].map(
+          (item) => `- ${item}`,
+        ),
+        section("Failed tasks", codeBlock(failed)),
+        ...tablesOf(record).map(({ title, heads, rows }) =>
+          section(
+            title,
+            markdownTable(
+              heads,
+              rows.map((row) => row.map(cell)),
+            ),
+          ),
+        ),
+      ),
+    );
+  }
   const colour = status === "STARTED" || status === "SUPERSEDED" ? "yellow" : endsWell(status) ? "green" : "red";
   process.stdout.write(`${styleText(["bold", colour], status)} `);
-  const facts = [
-    ["Deployment", `${record.deploymentId} (${code})`],
-    [
-      "Started",
-      `${formatTime(record.startedAt)} by ${[trigger.type, trigger.subject ?? []].flat().join(" of ")}, ${formatDuration(record)}`,
-    ],
-    ...(Object.values(changes).some((count) => count > 0) ? [["Changes", formatChanges(changes)]] : []),
-  ];
-  const section = (title: string, rows: string[][]): string[] =>
-    rows.length > 0 ? [`  ${title}`, ...table(rows, "    ")] : [];
   print(
     oneLine(`${stack}: ${reason}`),
-    ...findingLines(file, record),
-    ...table(facts, "  "),
-    ...section(
-      "Resources",
-      resources.map(({ name, kind, health, message }) => [name, kind, health, message]),
-    ),
-    ...section(
-      "Outputs",
-      Object.entries(outputs).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]),
-    ),
+    ...findings,
+    ...table(factsOf(record), "  "),
+    ...(failed.length > 0 ? ["  Failed tasks", ...failed.map((line) => `    ${line}`)] : []),
+    ...tablesOf(record).flatMap(({ title, rows }) => [`  ${title}`, ...table(rows, "    ")]),
   );
 }

@@ -10,6 +10,7 @@ import { MAX_SPEC_BYTES, tooLarge } from "../shared/spec/limits.ts";
 import type { ReadOptions, ReadResult, SpecError } from "../shared/spec/spec.ts";
 import { exitWith, UsageError } from "./exit.ts";
 import { type Findings, findingLines } from "./findings.ts";
+import { code, codeBlock, joinBlocks } from "./markdown.ts";
 import { type JsonOption, print, printJson } from "./output.ts";
 import { withSettings } from "./spec-text.ts";
 
@@ -62,9 +63,15 @@ export function rejection(stack: string, { errors, warnings }: CheckedFile): Rej
   return { version: 1, stack, status: "REJECTED", code: "InvalidSpec", reason, changes: NO_CHANGES, errors, warnings };
 }
 
-export function reportInvalid(stack: string, checked: CheckedFile, { json }: JsonOption): void {
+export function reportInvalid(
+  stack: string,
+  checked: CheckedFile,
+  { json, markdown }: JsonOption & { markdown?: boolean },
+): void {
   const rejected = rejection(stack, checked);
+  const findings = findingLines(checked.file, checked);
   if (json) printJson(rejected);
-  else print(`REJECTED ${stack}: ${rejected.reason}`, ...findingLines(checked.file, checked));
+  else if (markdown) print(...joinBlocks([`### REJECTED: ${code(stack)}`], [rejected.reason], codeBlock(findings)));
+  else print(`REJECTED ${stack}: ${rejected.reason}`, ...findings);
   exitWith(false);
 }

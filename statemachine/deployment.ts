@@ -1,5 +1,11 @@
 import type { Code } from "../shared/contract/codes.ts";
-import { type ChangeCounts, type FinalStatus, NO_CHANGES, type SpecVersion } from "../shared/contract/record.ts";
+import {
+  type ChangeCounts,
+  type FinalStatus,
+  NO_CHANGES,
+  type SpecSource,
+  type SpecVersion,
+} from "../shared/contract/record.ts";
 import type { Request } from "../shared/contract/request.ts";
 import type { Spec, SpecError } from "../shared/spec/spec.ts";
 import type { Holder, LastGood, Unwatched } from "../shared/store/stack-head.ts";
@@ -186,6 +192,7 @@ export interface Base extends Holder {
   request: Request;
   startedAt: string;
   spec: SpecVersion | null;
+  source?: SpecSource | undefined;
   warnings: SpecError[];
   /** How things stand, for the console and the record. */
   message: string;
@@ -257,6 +264,13 @@ export function newWork(now: Date, refresh: boolean): EngineWork {
 export function engineTaskOf(phase: Phases[EngineTask]): EngineTask {
   if (phase.name === "removing") return "Remove old resources";
   return phase.intent.type === "rollback" ? "Roll back" : "Apply";
+}
+
+/** The phase as records name it, for a deployment that has begun and is not about to end. */
+export function publicPhase({ phase }: Deployment): string | undefined {
+  if (phase.name === "ending" || !("intent" in phase)) return undefined;
+  if (phase.intent.type === "rollback") return "rollingBack";
+  return phase.name === "confirming" ? "verifying" : phase.name;
 }
 
 export function secondsSince(time: string, now: Date): number {

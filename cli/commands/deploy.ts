@@ -1,8 +1,11 @@
+import type { SpecSource } from "../../shared/contract/record.ts";
+import { sourceToMetadata } from "../../shared/contract/source-metadata.ts";
 import { exitWith } from "../exit.ts";
 import { findingLines } from "../findings.ts";
 import { exitBy, type FollowOptions, watch } from "../follow.ts";
 import { Installation } from "../installation.ts";
 import { complain } from "../output.ts";
+import { sourceOfFile } from "../source.ts";
 import { type CheckedFile, checkFile, reportInvalid } from "../spec-file.ts";
 import { extensionOf, stackOfFile } from "../stack-name.ts";
 import { introduce } from "../stacks.ts";
@@ -17,7 +20,7 @@ export interface DeployOptions extends FollowOptions {
 export async function deployChecked(
   stack: string,
   checked: CheckedFile,
-  options: DeployOptions,
+  options: DeployOptions & { source?: SpecSource | undefined },
   installation: Installation,
 ): Promise<void> {
   const { file } = checked;
@@ -26,7 +29,13 @@ export async function deployChecked(
   if (options.wait === false) complain(...findingLines(file, checked));
   installation.settings("specBucket", "stateBucket", "stateMachineArn");
   await introduce(installation, stack);
-  const ticket = await uploadSpec(installation, stack, checked.bytes, extensionOf(file));
+  const ticket = await uploadSpec(
+    installation,
+    stack,
+    checked.bytes,
+    extensionOf(file),
+    sourceToMetadata(options.source),
+  );
   const record = await watch(installation, ticket, `Uploaded ${ticket.spec?.key}.`, { ...options, file });
   if (options.requireVerified && record?.status === "SUPERSEDED") exitWith(false);
   else exitBy(record);
@@ -38,5 +47,6 @@ export async function deploy(
   installation = new Installation(),
 ): Promise<void> {
   const stack = options.stack ?? stackOfFile(file);
-  await deployChecked(stack, await checkFile(file, { stack, set: options.set }), options, installation);
+  const [checked, source] = await Promise.all([checkFile(file, { stack, set: options.set }), sourceOfFile(file)]);
+  await deployChecked(stack, checked, { ...options, source }, installation);
 }

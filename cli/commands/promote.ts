@@ -59,5 +59,5 @@ export async function promote(
   ];
   complain(...lines.map(oneLine));
   const fields = { values: { ...valuesOf(carried), ...given }, digests: digestsOf(from, verified) };
-  await deployChecked(to, copyWith(fields), options, installation);
+  await deployChecked(to, copyWith(fields), { ...options, source: verified.origin }, installation);
 }

@@ -1,5 +1,6 @@
 import { difference, uniq } from "es-toolkit";
 import { toMetadata } from "../../shared/contract/rollback-upload.ts";
+import { sourceToMetadata } from "../../shared/contract/source-metadata.ts";
 import { digest } from "../../shared/digest.ts";
 import { readSpec } from "../../shared/kinds/registry/schemas.ts";
 import { imagesIn, release } from "../../shared/store/release.ts";
@@ -71,7 +72,7 @@ export async function rollback(
   }
   if (!options.yes && !(await confirm("Roll back?"))) throw new Error("Nothing was uploaded.");
 
-  const metadata = toMetadata({ to: good.deploymentId, allowDestroy });
+  const metadata = { ...toMetadata({ to: good.deploymentId, allowDestroy }), ...sourceToMetadata(good.origin) };
   const ticket = await uploadSpec(installation, stack, good.source, extensionOf(good.spec.key), metadata);
   exitBy(await watch(installation, ticket, `Uploaded the spec of ${good.deploymentId} again.`, options));
 }

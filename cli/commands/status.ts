@@ -57,6 +57,6 @@ export async function status(
   const record = await latestOf(installation.store, head);
   if (!record) throw unknownStack(stack);
   if (options.json) return printJson(record);
-  printRecord(record);
+  await printRecord(record, installation.store);
   print(...whatRuns(head, record));
 }

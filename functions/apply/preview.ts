@@ -23,7 +23,7 @@ const NOTES_IN_REASON = 10;
 
 async function storePlan(
   deployment: At<"Preview">,
-  { steps, same, refusal, notes = [] }: Previewed,
+  { steps, drift, same, refusal, notes = [] }: Previewed,
   { store }: Services,
 ): Promise<At<"Done">> {
   const { planId = "", spec = { key: "", versionId: "" } } = deployment.request;
@@ -43,6 +43,7 @@ async function storePlan(
     spec,
     changes,
     steps,
+    drift,
     notes,
     errors: [],
   };

@@ -1,4 +1,4 @@
-import type { PlanStep } from "../../shared/contract/plan.ts";
+import type { Drift, PlanStep } from "../../shared/contract/plan.ts";
 import type { ApplyResult, Job } from "../../statemachine/job.ts";
 
 /** What the apply function and its engine process say to each other. */
@@ -6,6 +6,7 @@ import type { ApplyResult, Job } from "../../statemachine/job.ts";
 export interface Previewed {
   outcome: "previewed";
   steps: PlanStep[];
+  drift?: Drift[];
   same: number;
   notes?: string[];
   /** Why a deployment would be rejected, whatever `allowDestroy` says. */

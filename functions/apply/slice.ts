@@ -103,7 +103,7 @@ export function engineTask<Before extends Working, Next extends Deployment>(
     if (!slice) return lostLease(deployment);
     const next = transition(deployment, slice, services.now());
     const isNews = next.next === "Wait for AWS" || next.next === "Roll back";
-    if (isNews) await writeRecord(services.store, next, {}, services.now());
+    if (isNews) await writeRecord(services, next);
     return next;
   };
 }

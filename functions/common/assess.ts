@@ -9,6 +9,8 @@ import { judgeParts, type Parts } from "./parts.ts";
 
 export interface Assessment extends Verdict {
   resources: ResourceHealth[];
+  /** By resource. */
+  failedTasks?: [string, NonNullable<Verdict["failedTask"]>][];
   /** It is pending only because something is scaling, or because AWS did not answer. */
   harmless: boolean;
   /** The checks, where a verdict has added something to remember. */
@@ -86,7 +88,7 @@ async function assessRollouts(
     }),
   );
 
-  const resources = checks.map((stored) => healthOf(stored, judged.get(stored.name)));
+  const resources = checks.map((stored) => ({ ...healthOf(stored, judged.get(stored.name)), ...stored.workload }));
   const remembered = checks.map((stored) => remember(stored, judged.get(stored.name)));
   const updated = remembered.map(({ stored }) => stored);
   const summary = summaryOf(resources, new Set(judged.keys()));
@@ -94,6 +96,7 @@ async function assessRollouts(
     ...summary,
     harmless: summary.status === "pending" && remembered.every(({ harmless }) => harmless),
     resources,
+    failedTasks: [...judged].flatMap(([name, verdict]) => (verdict?.failedTask ? [[name, verdict.failedTask]] : [])),
     changedChecks: isEqual(updated, checks) ? undefined : updated,
   };
 }

@@ -28,7 +28,7 @@ function updateHead({ store, now }: Services, deployment: At<"Publish">): Promis
  * stays open until the last is done, so the sweep finishes whatever a kill cuts short.
  */
 export async function conclude(services: Services, deployment: At<"Publish">): Promise<DeploymentRecord> {
-  const { store, settings, now } = services;
+  const { store, settings } = services;
   const { stack, deploymentId, phase } = deployment;
   const hasHead = isStackName(stack) && phase.outcome.code !== "InvalidKey";
   const { status, code, reason, errors = [] } = hasHead ? await updateHead(services, deployment) : phase.outcome;
@@ -36,7 +36,7 @@ export async function conclude(services: Services, deployment: At<"Publish">): P
   const key = verifiedResultOf(deployment);
   const outputs = key ? (await store.require(key, applied)).outputs : {};
   const details = { status, code, reason, errors, outputs, ...(status === "DESTROYED" && { resources: [] }) };
-  const record = await writeRecord(store, deployment, details, now());
+  const record = await writeRecord(services, deployment, details);
 
   await announce(services, record);
   if (!endsWell(record.status)) await notify(services, failureMessage(record, settings.region));

@@ -17,9 +17,9 @@ export type Assess = (
 ) => Promise<Assessment>;
 
 /** The stack's target, with the read role. */
-export function readerOf(stack: string, { settings, aws }: Services): Aws {
-  const { readRoleArn, region } = requireTarget(settings, stack);
-  return assume(aws, readRoleArn, region);
+export function readerOf(stack: string, { settings, aws }: Services, region?: string): Aws {
+  const target = requireTarget(settings, stack);
+  return assume(aws, target.readRoleArn, region ?? target.region);
 }
 
 export const assessInTarget: Assess = (stack, { checks, inventory }, clock, services, exact = false) => {

@@ -19,6 +19,7 @@ import { writeRecord } from "../common/records.ts";
 import type { Services } from "../common/services.ts";
 import type { Assess } from "../common/target-reader.ts";
 import type { Tasks } from "../common/tasks.ts";
+import { keepLastLines } from "./failed-tasks.ts";
 
 /** What the health function reads in a target. */
 export interface Observer {
@@ -31,7 +32,7 @@ type Watching = At<TaskOf<"health">>;
 /** Takes the transition, and shows its progress in the record, which `landfall deploy` follows, if there is news. */
 async function moveOn<Next extends Deployment>(
   { stack, deploymentId }: Watching,
-  { resources }: Assessment,
+  { resources, failedTasks: seen = [] }: Assessment,
   services: Services,
   transition: (standing: Standing, now: Date) => Decision<Next>,
 ): Promise<Next> {
@@ -39,8 +40,10 @@ async function moveOn<Next extends Deployment>(
   const next = await decide(store, stack, async (head) =>
     transition({ head, queuedRuns: await queuedRuns(services, head, deploymentId) }, now()),
   );
+  const hasFailed = seen.length > 0 && (next.next === "Roll back" || next.next === "Publish");
+  const failedTasks = hasFailed ? await keepLastLines(stack, deploymentId, seen, services) : [];
   const reported = digest([next.message, resources], 12);
-  if (reported !== next.reported) await writeRecord(store, next, { resources }, now());
+  if (reported !== next.reported) await writeRecord(services, next, { resources, failedTasks });
   return { ...next, reported };
 }
 

@@ -56,7 +56,7 @@ export const leaseTasks: Tasks<TaskOf<"lease">> = {
     const around = await lookAround(deployment, services);
     const next = await decide(store, deployment.stack, (head) => beginDeployment(deployment, head, around, now()));
     if (next.phase.name === "applying" || next.phase.name === "confirming") {
-      const record = await writeRecord(store, next, {}, now());
+      const record = await writeRecord(services, next);
       if (record.status === "STARTED") await announce(services, record);
     }
     return next;

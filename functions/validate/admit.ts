@@ -116,6 +116,7 @@ export async function admit(
     version: 1,
     spec: version,
     source: new TextDecoder().decode(bytes),
+    origin: submission.origin,
     values: valuesOf(binding.variables),
     resolutions,
     imports: spec.imports,

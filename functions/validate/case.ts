@@ -1,5 +1,5 @@
 import type { Code } from "../../shared/contract/codes.ts";
-import type { SpecVersion } from "../../shared/contract/record.ts";
+import type { SpecSource, SpecVersion } from "../../shared/contract/record.ts";
 import type { Request } from "../../shared/contract/request.ts";
 import type { RollbackUpload } from "../../shared/contract/rollback-upload.ts";
 import type { Target } from "../../shared/settings.ts";
@@ -28,6 +28,7 @@ export interface Submission {
   spec: SpecVersion;
   bytes: Uint8Array;
   rollback?: RollbackUpload | undefined;
+  origin?: SpecSource | undefined;
 }
 
 /** A submission, with all that its validation has in hand. */

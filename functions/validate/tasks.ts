@@ -52,12 +52,12 @@ async function fetchSpec(
   { store, specFiles }: Services,
 ): Promise<Omit<Submission, "bytes"> & { bytes?: Uint8Array; file?: SpecFile }> {
   if (source.from === "lastGood") {
-    const { spec, source: text } = await store.require(source.lastGood.release, release);
-    return { request, spec, bytes: new TextEncoder().encode(text) };
+    const { spec, source: text, origin } = await store.require(source.lastGood.release, release);
+    return { request, spec, origin, bytes: new TextEncoder().encode(text) };
   }
   const file = await readSource(request, head, specFiles);
-  const { key, versionId, bytes, rollback } = file;
-  return { request, spec: { key, versionId }, bytes, rollback, file };
+  const { key, versionId, bytes, rollback, origin } = file;
+  return { request, spec: { key, versionId }, bytes, rollback, origin, file };
 }
 
 async function consider(
@@ -99,7 +99,7 @@ export function validateTasks(inspector: Inspector): Tasks<"Validate"> {
       let about = deployment;
       try {
         const found = await fetchSpec(deployment, source, head, services);
-        about = { ...deployment, spec: found.spec };
+        about = { ...deployment, spec: found.spec, source: found.origin };
         return await consider(about, found, head, inspector, services);
       } catch (error) {
         return refuseForError(about, error, services);

@@ -58,7 +58,7 @@ function anywhere(actions: string[]): Statement[] {
 }
 
 export function readStatements(): Statement[] {
-  return anywhere(fromKinds((kind) => kind.read, WORKFLOW_READS));
+  return anywhere(fromKinds((kind) => kind.read, [...WORKFLOW_READS, "logs:GetLogEvents"]));
 }
 
 export function deployStatements(partition: string, target: TargetLayout): Statement[] {

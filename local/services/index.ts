@@ -4,6 +4,7 @@ import { autoScaling } from "./auto-scaling/index.ts";
 import { groupTargets } from "./auto-scaling/targets.ts";
 import { cloudwatch } from "./cloudwatch/alarms.ts";
 import { ecr, ecrRegistries } from "./ecr.ts";
+import { containerLogs } from "./ecs/container-logs.ts";
 import { ecs } from "./ecs/index.ts";
 import { ecsTargets, healthCheckPorts } from "./ecs/targets.ts";
 import { eksImageParameters, eksImages } from "./eks/images.ts";
@@ -18,6 +19,7 @@ export const services: Service[] = [
   autoScaling,
   balancerSettings,
   cloudwatch,
+  containerLogs,
   ecrRegistries,
   ecr,
   scalingCleanUp,

@@ -2,6 +2,7 @@ import type { S3ClientConfig } from "@aws-sdk/client-s3";
 
 export interface ClientConfig {
   region?: string;
+  profile?: string;
   credentials?: S3ClientConfig["credentials"];
   maxAttempts?: number;
 }

@@ -1,14 +1,36 @@
 import * as z from "zod";
 import { changeCounts, specError, specVersion } from "./record.ts";
 
-const step = z.object({
+/** What a diff has in place of a value that viewers must not read, or that only the deployment will know. */
+export const HIDDEN = "(hidden)";
+export const NOT_YET_KNOWN = "(known after apply)";
+
+const diff = z.object({
+  path: z.string().describe("Dotted. A container, or any item that has a name, is named in place of its index."),
+  before: z.unknown().describe("Null where there is none."),
+  after: z.unknown(),
+});
+
+const part = z.object({
   name: z.string().describe("The resource of the spec that this AWS resource belongs to."),
   kind: z.string(),
   logicalName: z.string(),
   type: z.string(),
+});
+
+const drift = part.extend({
+  missing: z.boolean(),
+  diffs: z.array(diff).describe("From what Landfall left to what is there now."),
+});
+
+const step = part.extend({
   action: z.enum(["create", "update", "replace", "delete"]),
   fields: z.array(z.string()),
   refused: z.boolean().describe("The deployment would stop here, because allowDestroy does not name the resource."),
+  diffs: z.array(diff).optional(),
+  restarts: z.boolean().optional().describe("Tasks or instances are replaced."),
+  reversible: z.boolean().optional().describe("A rollback can undo it."),
+  lastingEffect: z.string().optional().describe("Why a rollback cannot."),
 });
 
 /** What a spec would change: the stored result of an upload under `plans/`. */
@@ -21,6 +43,7 @@ export const planResult = z.object({
   spec: specVersion,
   changes: changeCounts,
   steps: z.array(step),
+  drift: z.array(drift).optional().describe("Changes made outside Landfall, which the steps would put back."),
   notes: z
     .array(z.string())
     .optional()
@@ -30,3 +53,5 @@ export const planResult = z.object({
 
 export type PlanResult = z.infer<typeof planResult>;
 export type PlanStep = z.infer<typeof step>;
+export type Diff = z.infer<typeof diff>;
+export type Drift = z.infer<typeof drift>;

@@ -25,11 +25,36 @@ export const changeCounts = z.object({
 
 export const specError = z.object({ line: z.int(), column: z.int(), path: z.string(), message: z.string() });
 
+/** What a resource runs, as its apply left it. */
+export const workload = z.object({
+  images: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("From container name to image, with its digest where one is known."),
+  ecs: z.object({ cluster: z.string(), service: z.string() }).optional(),
+});
+
+export const source = z
+  .object({ commit: z.string().optional(), url: z.string().optional(), message: z.string().optional() })
+  .describe("Where the spec came from. These are the uploader's claims, and nothing checks them.");
+
+const failedTask = z.object({
+  resource: z.string(),
+  taskArn: z.string(),
+  taskDefinitionArn: z.string(),
+  container: z.string(),
+  image: z.string(),
+  exitCode: z.int().optional(),
+  logGroup: z.string().optional(),
+  logStream: z.string().optional(),
+});
+
 const resourceHealth = z.object({
   name: z.string(),
   kind: z.string(),
   health: z.enum(["healthy", "pending", "failed", "unchecked"]),
   message: z.string(),
+  ...workload.shape,
 });
 
 /** One deployment: the stored record, the event's `detail` and the command line's `--json` output. */
@@ -38,6 +63,12 @@ export const deploymentRecord = z.object({
   stack: z.string(),
   deploymentId: z.string(),
   status: z.enum(STATUSES).describe("Every status but STARTED is final."),
+  phase: z
+    .string()
+    .optional()
+    .describe("One of applying, verifying, baking, removing, rollingBack and ended. Later releases may add phases."),
+  target: z.object({ accountId: z.string(), region: z.string() }).optional(),
+  source: source.optional(),
   code: z.string().describe("Stable, for programs. Later releases may add codes."),
   reason: z.string().describe("For people."),
   trigger: z.object({
@@ -52,6 +83,7 @@ export const deploymentRecord = z.object({
   spec: specVersion.nullable().describe("Null where a request named no existing spec."),
   changes: changeCounts.describe("Counts of AWS resources, not counting a rollback's changes."),
   resources: z.array(resourceHealth).describe("What was last seen; after a rollback, of the restored version."),
+  failedTasks: z.array(failedTask).optional().describe("For each service that failed, one task that shows why."),
   outputs: z.record(z.string(), z.unknown()),
   errors: z.array(specError),
   warnings: z.array(specError).optional(),
@@ -71,6 +103,9 @@ export type Trigger = DeploymentRecord["trigger"];
 export type SpecVersion = z.infer<typeof specVersion>;
 export type ChangeCounts = z.infer<typeof changeCounts>;
 export type ResourceHealth = z.infer<typeof resourceHealth>;
+export type Workload = z.infer<typeof workload>;
+export type SpecSource = z.infer<typeof source>;
+export type FailedTask = z.infer<typeof failedTask>;
 
 export const NO_CHANGES: ChangeCounts = { create: 0, update: 0, replace: 0, delete: 0, same: 0 };
 

@@ -1,4 +1,5 @@
 import type { Aws } from "../aws/clients.ts";
+import type { FailedTask, Workload } from "../contract/record.ts";
 
 export interface Verdict {
   status: "healthy" | "pending" | "failed";
@@ -6,6 +7,8 @@ export interface Verdict {
   message: string;
   /** Tasks or instances that serve, and that are wanted. It is given only while nothing else is amiss. */
   capacity?: { serving: number; wanted: number };
+  /** A stopped task that shows what is amiss, with the id that its host gave the container. */
+  failedTask?: Omit<FailedTask, "resource" | "logGroup" | "logStream"> & { runtimeId?: string };
 }
 
 /** What one resource must show. It is stored as JSON, so its shape is a stored format. */
@@ -14,6 +17,7 @@ export interface StoredCheck<Check = unknown> {
   kind: string;
   /** Left out where the kind has nothing to wait for. `unchecked` where the spec turns the wait off. */
   check?: Check | "unchecked";
+  workload?: Workload | undefined;
   /** Set once it has been seen healthy: the capacity that it last had then, or 0 for a kind that has none. */
   served?: number | undefined;
   /** While it scales: the least capacity that it has been asked for since it was last healthy. */

@@ -94,6 +94,10 @@ export interface ResourceType {
   obstacle?(doomed: Fated, stack: readonly Fated[]): Refusal | undefined;
   /** Whether it takes traffic among these resources. A deployment can end that without touching it. */
   serves?(part: Part, stack: readonly Part[]): boolean;
+  /** For a type that runs tasks or instances: whether an update of these inputs replaces them. */
+  restarts?(changed: readonly string[], wanted: Inputs): boolean;
+  /** What an update does that no later update can undo, as a clause. `defaults.ts` has the fields that cannot be dropped. */
+  lastingEffect?(before: Inputs, wanted: Inputs): string | undefined;
 }
 
 /** By Pulumi type token, such as `aws:ecs/service:Service`. */

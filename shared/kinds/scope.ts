@@ -1,5 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Aws } from "../aws/clients.ts";
+import type { Workload } from "../contract/record.ts";
 import type { External, Siblings } from "../spec/kind-schema.ts";
 import type { Inputs } from "./resource-type.ts";
 
@@ -103,6 +104,7 @@ export interface Built<Check = unknown> {
   check?: pulumi.Input<Check> | "unchecked";
   /** The spec turns the wait off, but `afterApply` must still run with `check`. */
   unchecked?: boolean;
+  workload?: Workload;
 }
 
 /**

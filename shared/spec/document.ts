@@ -2,6 +2,7 @@ import { mapValues, omit, pickBy, uniqBy } from "es-toolkit";
 import * as z from "zod";
 import { messageOf } from "../errors.ts";
 import { type Conformed, conform, type DataProblem, fillGaps, type Gap, type ReferenceTypes } from "./conform.ts";
+import { seconds } from "./duration.ts";
 import { writtenMarkerProblems } from "./engine-markers.ts";
 import type { KindSchemas, Path } from "./kind-schema.ts";
 import { MAX_RESOURCES } from "./limits.ts";
@@ -13,7 +14,7 @@ import { siblingsOf } from "./siblings.ts";
 import type { Reference, Spec, SpecResource } from "./spec.ts";
 import { tagProblems } from "./tags.ts";
 import { timeoutOf } from "./timeout.ts";
-import { resourceName, seconds, type TopLevel, topLevel } from "./top-level.ts";
+import { resourceName, type TopLevel, topLevel } from "./top-level.ts";
 import { childOf, keysOf, type Node, withEntries } from "./tree.ts";
 import { clipped, quoted } from "./wording.ts";
 

@@ -2,7 +2,7 @@ import type { Path, Problem } from "./kind-schema.ts";
 import { isUnknown } from "./unknown.ts";
 
 /** A map with this key is no data to Pulumi, but a secret, a resource, or an asset that the engine reads from a file or URL. */
-const SIGNATURE = "4dabf18193072939515e22adb298388d";
+export const SIGNATURE = "4dabf18193072939515e22adb298388d";
 
 /** Pulumi's SDK tells its assets, outputs and resources by such fields. */
 const SDK_FIELD = /^__pulumi/;

@@ -1,20 +1,11 @@
-import { sumBy } from "es-toolkit";
 import * as z from "zod";
 import { isStackName, STACK_NAME_RULE } from "../contract/stack-name.ts";
+import { seconds } from "./duration.ts";
 import { MAX_NAME_LENGTH } from "./limits.ts";
 import { NAME_PATTERN } from "./references.ts";
 
 export const LONGEST_WAIT = 6 * 3600;
 const MOST_ALARMS = 100;
-const UNIT_SECONDS: Record<string, number> = { h: 3600, m: 60, s: 1 };
-
-/** The length of a duration that the schema has accepted, such as `1h30m`. */
-export function seconds(duration: string): number {
-  return sumBy(
-    [...duration.matchAll(/(\d+)([hms])/g)],
-    ([, count, unit = ""]) => Number(count) * (UNIT_SECONDS[unit] ?? 0),
-  );
-}
 
 const duration = z
   .string()

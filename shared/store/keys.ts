@@ -23,6 +23,8 @@ export const stateKeys = {
   /** `lastApplied` is the last good deployment's key, so each good deployment starts afresh. */
   countMove: (lastApplied: string, count: string): string =>
     lastApplied.replace(/\.json$/, `.count-${digest(count, 16)}.json`),
+  /** Beside the releases, which only a target's uploaders can read. */
+  lastLines: (stack: string, id: string): string => `releases/${stack}/${id}.lines.json`,
   before: (stack: string, id: string): string => `releases/${stack}/${id}.before.json`,
   previewed: (stack: string, id: string): string => `plans/${stack}/_${id}.json`,
   checkpoint: (stack: string): string => `.pulumi/stacks/${PULUMI_PROJECT}/${pulumiStackOf(stack)}.json`,

@@ -1,6 +1,6 @@
 import { omitBy } from "es-toolkit";
 import * as z from "zod";
-import { specVersion } from "../contract/record.ts";
+import { source, specVersion, workload } from "../contract/record.ts";
 
 const resolutions = z.object({
   /** By import name, the outputs that the spec uses. */
@@ -20,6 +20,8 @@ export const release = z.object({
   version: z.literal(1),
   spec: specVersion,
   source: z.string(),
+  /** The record's `source`. */
+  origin: source.optional(),
   resolutions,
   /** The value that each of the spec's variables had. */
   values: z.record(z.string(), z.unknown()).optional(),
@@ -35,6 +37,7 @@ const storedCheck = z.object({
   name: z.string(),
   kind: z.string(),
   check: z.unknown().optional(),
+  workload: workload.optional(),
   served: z.number().optional(),
   scalingFrom: z.number().optional(),
 });

@@ -1,13 +1,15 @@
 import { GetObjectCommand, ListObjectVersionsCommand, paginateListObjectsV2, type S3Client } from "@aws-sdk/client-s3";
 import { unlessMissing } from "../aws/errors.ts";
-import type { SpecVersion } from "../contract/record.ts";
+import type { SpecSource, SpecVersion } from "../contract/record.ts";
 import { fromMetadata, type RollbackUpload } from "../contract/rollback-upload.ts";
+import { sourceFromMetadata } from "../contract/source-metadata.ts";
 import { meaningOfKey } from "../contract/stack-name.ts";
 
 export interface SpecFile extends SpecVersion {
   modified: string;
   size: number;
   rollback?: RollbackUpload | undefined;
+  origin?: SpecSource | undefined;
   /** Left out, unread, where the file is larger than the reader's limit. */
   bytes?: Uint8Array;
 }
@@ -46,6 +48,7 @@ export class SpecFiles {
       modified: new Date(reply.LastModified ?? 0).toISOString(),
       size: reply.ContentLength ?? 0,
       rollback: fromMetadata(reply.Metadata),
+      origin: sourceFromMetadata(reply.Metadata),
     };
     if (file.size <= maxBytes) return { ...file, bytes: await reply.Body.transformToByteArray() };
     await reply.Body.transformToWebStream().cancel();

@@ -26,12 +26,12 @@ import { type Completed, StateIsStale, up } from "./up.ts";
 import { openStack, saveEntries } from "./workspace.ts";
 
 async function finishCheck(
-  { name, kind, check, unchecked }: Declaration["checks"][number],
+  { name, kind, check, unchecked, workload }: Declaration["checks"][number],
   { aws }: Session,
 ): Promise<StoredCheck> {
-  if (check === undefined || check === "unchecked") return { name, kind, check };
+  if (check === undefined || check === "unchecked") return { name, kind, check, workload };
   const finished = (await HEALTH[kind as KindName]?.afterApply?.(check, aws)) ?? check;
-  return { name, kind, check: unchecked ? "unchecked" : finished };
+  return { name, kind, check: unchecked ? "unchecked" : finished, workload };
 }
 
 async function record(

@@ -6,7 +6,7 @@ import { type Entry, entriesOf } from "../../../shared/store/checkpoint.ts";
 import { stateKeys } from "../../../shared/store/keys.ts";
 import type { Result } from "../protocol.ts";
 import { Operation, refresh } from "./operation.ts";
-import { declareResources } from "./program/program.ts";
+import { type Declaration, declareResources } from "./program/program.ts";
 import { ReplacedResourceWanted } from "./program/signals.ts";
 import { contextFor, type Session } from "./session.ts";
 import { inDependencyOrder, revive } from "./state/edits.ts";
@@ -30,7 +30,7 @@ async function write(session: Session, entries: readonly Entry[]): Promise<void>
 export class Scratch {
   entries: Entry[];
   /** What the program had to say in the last preview. */
-  notes: string[] = [];
+  declaration: Pick<Declaration, "notes" | "partlyKnown"> = { notes: [], partlyKnown: new Map() };
   readonly #session: Session;
   readonly #stack: Stack;
 
@@ -62,7 +62,7 @@ export class Scratch {
         await this.#stack.preview({
           ...operation.options(({ resourcePreEvent }) => resourcePreEvent && seen.push(resourcePreEvent.metadata)),
           program: operation.program(async () => {
-            this.notes = (await declareResources(context)).notes;
+            this.declaration = await declareResources(context);
           }),
         });
         return seen;

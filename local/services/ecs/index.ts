@@ -3,7 +3,8 @@ import { AwsError, type Call, jsonReply, type Service } from "../../gateway/exch
 import { capacityProviderOperations } from "./capacity-providers.ts";
 import { clusterOperations } from "./clusters.ts";
 import { claimGroup, containerInstanceOperations, surveyInstances } from "./container-instances.ts";
-import { advance } from "./scheduler.ts";
+import { oneOffOperations } from "./one-offs.ts";
+import { advanceAll } from "./scheduler.ts";
 import { serviceDeploymentOperations } from "./service-deployments.ts";
 import { serviceOperations } from "./services.ts";
 import { type Cluster, type Ecs, ecsAt, liveServices, nameOf, onFargate } from "./state.ts";
@@ -16,6 +17,7 @@ const operations = new Map(
     ...capacityProviderOperations,
     ...clusterOperations,
     ...containerInstanceOperations,
+    ...oneOffOperations,
     ...serviceDeploymentOperations,
     ...serviceOperations,
     ...tagOperations,
@@ -50,8 +52,7 @@ export const ecs: Service = {
       }
 
       const now = context.now();
-      for (const { services } of state.clusters.values())
-        for (const service of services.values()) advance(service, now);
+      advanceAll(state, now);
       return jsonReply(operation(call.params as never, state, now));
     };
   },
@@ -59,7 +60,7 @@ export const ecs: Service = {
 
 /** A survey costs calls to moto, which a cluster of Fargate services is spared. */
 function dependsOnInstances({ action, params }: Call<{ cluster?: string; clusters?: string[] }>, state: Ecs): boolean {
-  if (action === "DeleteCluster" || action in containerInstanceOperations) return true;
+  if (action === "DeleteCluster" || action === "RunTask" || action in containerInstanceOperations) return true;
   if (!["DescribeServices", "DescribeClusters", "ListTasks"].includes(action)) return false;
   const hasGroups = ({ settings }: Cluster): boolean =>
     (settings.capacityProviders ?? []).some((name) => !name.startsWith("FARGATE"));

@@ -1,6 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { clamp, partition, sortBy } from "es-toolkit";
-import { type Deployment, deploymentId, type Instance, nameOf, onFargate, type Service, type Task } from "./state.ts";
+import {
+  type Deployment,
+  deploymentId,
+  type Ecs,
+  type Instance,
+  nameOf,
+  onFargate,
+  type Service,
+  type Task,
+} from "./state.ts";
 import { isWanted, launchTask, stopTask, TICK, tasksOf } from "./task-life.ts";
 
 const KEPT_EVENTS = 100;
@@ -17,6 +26,14 @@ export function advance(service: Service, now: number): void {
       .flatMap((task) => [task.readyAt, task.failsAt, task.stoppedAt])
       .concat(service.primary.launchAt)
       .reduce((next, moment) => (moment > at ? Math.min(next, moment) : next), Infinity);
+  }
+}
+
+export function advanceAll({ clusters }: Ecs, now: number): void {
+  for (const { services, oneOffs } of clusters.values()) {
+    for (const service of services.values()) advance(service, now);
+    for (const task of oneOffs.filter(isWanted))
+      if (task.stop && task.failsAt <= now) stopTask(task, task.stop, task.failsAt);
   }
 }
 

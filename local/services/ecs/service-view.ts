@@ -68,7 +68,9 @@ function viewTaskSet(service: Service, now: number): Api.TaskSet {
   };
 }
 
-export function platform({ revision }: Deployment): Pick<Api.Deployment, "platformVersion" | "platformFamily"> {
+export function platform({
+  revision,
+}: Pick<Deployment, "revision">): Pick<Api.Deployment, "platformVersion" | "platformFamily"> {
   if (!onFargate(revision)) return {};
   const { platformVersion } = revision;
   return { platformVersion: platformVersion === "LATEST" ? "1.4.0" : platformVersion, platformFamily: "Linux" };

@@ -19,6 +19,8 @@ export interface Cluster extends Pick<Ecs, "checkedPorts"> {
   status: "ACTIVE" | "INACTIVE";
   settings: Omit<Api.CreateClusterRequest, "clusterName" | "tags">;
   services: Map<string, Service>;
+  /** The tasks that `RunTask` started. */
+  oneOffs: OneOff[];
   instances: Instance[];
 }
 
@@ -94,15 +96,23 @@ export interface Stop {
   stoppedReason: string;
   /** The container that brought the task down. */
   culprit?: string | undefined;
+  /** The culprit's. Left out, it is 1. */
+  exitCode?: number;
   /** It does not add to the deployment's failed tasks. */
   uncounted?: boolean;
 }
 
-export interface Task {
+/** What a task is started from. */
+export type Blueprint = Pick<Deployment, "revision" | "definition">;
+
+export interface Task<From extends Blueprint = Deployment> {
   arn: string;
   /** Counts the tasks of a cloud, and so gives each its own address and port. */
   serial: number;
-  deployment: Deployment;
+  deployment: From;
+  /** The id of a service's deployment, or what the caller of `RunTask` gave. */
+  startedBy: string | undefined;
+  group: string;
   instance: Instance | undefined;
   createdAt: number;
   runningAt: number;
@@ -114,6 +124,12 @@ export interface Task {
   stoppedAt: number;
   /** Why it stopped, or why it will at `failsAt`. */
   stop: Stop | undefined;
+}
+
+export type AnyTask = Task<Blueprint>;
+
+export interface OneOff extends AnyTask {
+  request: Api.RunTaskRequest;
 }
 
 /** Answers one API operation. */
@@ -153,7 +169,16 @@ export function addCluster(ecs: Ecs, request: Api.CreateClusterRequest): Cluster
   const { clusterName: name = "default", tags = [], ...settings } = request;
   const arn = arnOf(ecs, `cluster/${name}`);
   const { checkedPorts } = ecs;
-  const cluster: Cluster = { name, arn, status: "ACTIVE", settings, services: new Map(), instances: [], checkedPorts };
+  const cluster: Cluster = {
+    name,
+    arn,
+    status: "ACTIVE",
+    settings,
+    services: new Map(),
+    oneOffs: [],
+    instances: [],
+    checkedPorts,
+  };
   ecs.clusters.set(name, cluster);
   ecs.tags.set(arn, tags);
   return cluster;
@@ -183,6 +208,10 @@ export function onFargate({ launchType, capacityProviderStrategy = [] }: Revisio
 
 export function isFargate(provider: string | undefined): boolean {
   return FARGATE_PROVIDERS.some((name) => name === provider);
+}
+
+export function tasksIn({ services, oneOffs }: Cluster): AnyTask[] {
+  return [...services.values().flatMap(({ tasks }) => tasks), ...oneOffs];
 }
 
 export function liveServices({ services }: Cluster): Service[] {

@@ -1,6 +1,17 @@
 import { randomBytes } from "node:crypto";
 import type { ContainerDefinition, LoadBalancer, PortMapping } from "@aws-sdk/client-ecs";
-import { arnIn, type Deployment, type Instance, type Service, type Stop, type Task } from "./state.ts";
+import {
+  type AnyTask,
+  arnIn,
+  type Blueprint,
+  type Cluster,
+  type Deployment,
+  deploymentId,
+  type Instance,
+  type Service,
+  type Stop,
+  type Task,
+} from "./state.ts";
 
 /** The scheduler's reaction time, and the unit of every other delay. A plain rollout takes ten. */
 export const TICK = 100;
@@ -9,12 +20,16 @@ type Fate = Partial<Pick<Task, "runningAt" | "readyAt" | "unhealthyAt" | "failsA
 
 let launched = 0;
 
-export function launchTask(service: Service, instance: Instance | undefined, at: number): Task {
+/** A task to which nothing is due to happen. */
+export function newTask<From extends Blueprint>(
+  cluster: Cluster,
+  given: Pick<Task<From>, "deployment" | "instance" | "startedBy" | "group">,
+  at: number,
+): Task<From> {
   return {
-    arn: arnIn(service.cluster, "task", randomBytes(16).toString("hex")),
+    ...given,
+    arn: arnIn(cluster, "task", randomBytes(16).toString("hex")),
     serial: ++launched,
-    deployment: service.primary,
-    instance,
     createdAt: at,
     runningAt: Infinity,
     readyAt: Infinity,
@@ -23,8 +38,13 @@ export function launchTask(service: Service, instance: Instance | undefined, at:
     stoppingAt: Infinity,
     stoppedAt: Infinity,
     stop: undefined,
-    ...fate(service, at),
   };
+}
+
+export function launchTask(service: Service, instance: Instance | undefined, at: number): Task {
+  const { cluster, primary: deployment, name } = service;
+  const given = { deployment, instance, startedBy: deploymentId(deployment), group: `service:${name}` };
+  return { ...newTask(cluster, given, at), ...fate(service, at) };
 }
 
 /** The tags of a task's images decide its whole life. */
@@ -64,7 +84,7 @@ function fate(service: Service, at: number): Fate {
   return { runningAt, readyAt: runningAt + 2 * TICK };
 }
 
-function imageTag({ image = "" }: ContainerDefinition): string {
+export function imageTag({ image = "" }: ContainerDefinition): string {
   return /:([^:/]+)$/.exec(image.replace(/@.*/, ""))?.[1] ?? "";
 }
 
@@ -101,18 +121,18 @@ function failedDependencies({ dependsOn = [] }: ContainerDefinition, all: Contai
   });
 }
 
-export function stopTask(task: Task, stop: Stop, at: number): void {
+export function stopTask(task: AnyTask, stop: Stop, at: number): void {
   Object.assign(task, { stop, stoppingAt: at, stoppedAt: at + (stop.culprit ? TICK : 2 * TICK), failsAt: Infinity });
   if (task.runningAt > at) task.runningAt = Infinity;
   if (task.readyAt > at) task.readyAt = Infinity;
 }
 
 /** Its desired status is RUNNING. */
-export function isWanted(task: Task): boolean {
+export function isWanted(task: AnyTask): boolean {
   return task.stoppingAt === Infinity;
 }
 
-export function lastStatus(task: Task, now: number): "PENDING" | "RUNNING" | "DEACTIVATING" | "STOPPED" {
+export function lastStatus(task: AnyTask, now: number): "PENDING" | "RUNNING" | "DEACTIVATING" | "STOPPED" {
   if (now >= task.stoppedAt) return "STOPPED";
   if (now >= task.stoppingAt) return "DEACTIVATING";
   return now >= task.runningAt ? "RUNNING" : "PENDING";
@@ -128,11 +148,11 @@ export function tasksOf({ tasks }: Service, deployment: Deployment): Task[] {
 }
 
 /** Only a task with its own network interface has one. */
-export function privateAddress({ serial, deployment }: Task): string | undefined {
+export function privateAddress({ serial, deployment }: AnyTask): string | undefined {
   if (deployment.definition?.networkMode !== "awsvpc") return undefined;
   return `10.${(serial >> 16) & 255}.${(serial >> 8) & 255}.${serial & 255}`;
 }
 
-export function hostPort({ serial }: Task, mapping: PortMapping): number {
+export function hostPort({ serial }: AnyTask, mapping: PortMapping): number {
   return mapping.hostPort || 32768 + ((serial * 7 + (mapping.containerPort ?? 0)) % 28232);
 }

@@ -3,16 +3,7 @@ import { AwsError } from "../../gateway/exchange.ts";
 import { describeBatch, findCluster, findService, page, refuseIf } from "./requests.ts";
 import { wake } from "./scheduler.ts";
 import { platform } from "./service-view.ts";
-import {
-  arnIn,
-  type Cluster,
-  deploymentId,
-  nameOf,
-  type Operations,
-  onFargate,
-  type Service,
-  type Task,
-} from "./state.ts";
+import { type AnyTask, arnIn, type Cluster, nameOf, type Operations, onFargate, tasksIn } from "./state.ts";
 import { hostPort, isWanted, lastStatus, privateAddress, stopTask } from "./task-life.ts";
 
 export const taskOperations: Operations = {
@@ -30,13 +21,12 @@ export const taskOperations: Operations = {
       startedBy && (serviceName || family || containerInstance),
       "cannot specify startedBy with other arguments",
     );
-    const services = serviceName
-      ? [findService(ecs, { cluster, service: serviceName })]
-      : [...findCluster(ecs, cluster).services.values()];
-    const arns = services
-      .flatMap(({ tasks }) => tasks)
+    const tasks: AnyTask[] = serviceName
+      ? findService(ecs, { cluster, service: serviceName }).tasks
+      : tasksIn(findCluster(ecs, cluster));
+    const arns = tasks
       .filter((task) => desiredStatus === (isWanted(task) ? "RUNNING" : "STOPPED"))
-      .filter((task) => !startedBy || startedBy === deploymentId(task.deployment))
+      .filter((task) => !startedBy || startedBy === task.startedBy)
       .filter((task) => !family || family === task.deployment.definition?.family)
       .filter((task) => !launchType || launchType === launchTypeOf(task))
       .filter((task) => !containerInstance || nameOf(containerInstance) === nameOf(task.instance?.arn ?? ""))
@@ -55,32 +45,31 @@ export const taskOperations: Operations = {
         find: (id) => tasks.get(id),
         arn: (id) => arnIn(cluster, "task", id),
       },
-      (found) => viewTask(...found, now),
+      (task) => viewTask(cluster, task, now),
     );
   },
 
   StopTask: (request: Api.StopTaskRequest, ecs, now) => {
-    const found = tasksById(findCluster(ecs, request.cluster)).get(nameOf(request.task));
-    if (!found) throw new AwsError("InvalidParameterException", "The referenced task was not found.");
-    const [service, task] = found;
+    const cluster = findCluster(ecs, request.cluster);
+    const task = tasksById(cluster).get(nameOf(request.task));
+    if (!task) throw new AwsError("InvalidParameterException", "The referenced task was not found.");
     const stoppedReason = request.reason ?? "Task stopped by user";
     if (isWanted(task)) stopTask(task, { stopCode: "UserInitiated", stoppedReason }, now);
-    wake(service, now);
-    return { task: viewTask(service, task, now) };
+    const service = cluster.services.values().find(({ name }) => task.group === `service:${name}`);
+    if (service) wake(service, now);
+    return { task: viewTask(cluster, task, now) };
   },
 };
 
-function tasksById({ services }: Cluster): Map<string, [Service, Task]> {
-  return new Map(
-    services.values().flatMap((service) => service.tasks.map((task) => [nameOf(task.arn), [service, task]])),
-  );
+function tasksById(cluster: Cluster): Map<string, AnyTask> {
+  return new Map(tasksIn(cluster).map((task) => [nameOf(task.arn), task]));
 }
 
-function launchTypeOf({ deployment }: Task): Api.LaunchType {
+function launchTypeOf({ deployment }: AnyTask): Api.LaunchType {
   return onFargate(deployment.revision) ? "FARGATE" : "EC2";
 }
 
-function viewTask(service: Service, task: Task, now: number): Api.Task {
+export function viewTask(cluster: Cluster, task: AnyTask, now: number): Api.Task {
   const { definition, revision } = task.deployment;
   const containers = definition?.containerDefinitions.map((container) => viewContainer(task, container, now)) ?? [];
   const address = privateAddress(task);
@@ -89,13 +78,13 @@ function viewTask(service: Service, task: Task, now: number): Api.Task {
   return {
     ...platform(task.deployment),
     taskArn: task.arn,
-    clusterArn: service.cluster.arn,
+    clusterArn: cluster.arn,
     taskDefinitionArn: definition?.taskDefinitionArn,
     containerInstanceArn: task.instance?.arn,
     capacityProviderName: task.instance?.capacityProvider ?? revision.capacityProviderStrategy?.[0]?.capacityProvider,
     launchType: launchTypeOf(task),
-    group: `service:${service.name}`,
-    startedBy: deploymentId(task.deployment),
+    group: task.group,
+    startedBy: task.startedBy,
     cpu: definition?.cpu,
     memory: definition?.memory,
     lastStatus: lastStatus(task, now),
@@ -120,7 +109,7 @@ function viewTask(service: Service, task: Task, now: number): Api.Task {
   };
 }
 
-function viewContainer(task: Task, container: Api.ContainerDefinition, now: number): Api.Container {
+function viewContainer(task: AnyTask, container: Api.ContainerDefinition, now: number): Api.Container {
   const { name, image, healthCheck, portMappings = [] } = container;
   const address = privateAddress(task);
   const started = task.runningAt <= now;
@@ -140,7 +129,7 @@ function viewContainer(task: Task, container: Api.ContainerDefinition, now: numb
     name,
     image,
     lastStatus: exited || task.stoppedAt <= now ? "STOPPED" : started ? "RUNNING" : "PENDING",
-    exitCode: exited ? Number(crashed) : undefined,
+    exitCode: crashed ? (task.stop?.exitCode ?? 1) : exited ? 0 : undefined,
     healthStatus: healthCheck ? health : "UNKNOWN",
     networkInterfaces: address ? [{ privateIpv4Address: address }] : [],
     networkBindings: address || !started ? [] : bindings,

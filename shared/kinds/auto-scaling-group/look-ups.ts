@@ -6,6 +6,7 @@ import type { Found, Inputs, Recorded, ResourceTypes } from "../resource-type.ts
 import { ECS_MANAGED_TAG } from "./group-tags.ts";
 import { describeProfile, lookAtGroups, lookAtProfiles, lookAtTemplates } from "./live.ts";
 import { describeGroups } from "./observe.ts";
+import { triggerName } from "./refresh-settings.ts";
 
 export const GROUP = "aws:autoscaling/group:Group";
 export const LAUNCH_TEMPLATE = "aws:ec2/launchTemplate:LaunchTemplate";
@@ -37,6 +38,15 @@ function scaledByOthers({ inputs = {}, isChild }: Recorded): string[] {
   return isChild || isCapacity || inputs.desiredCapacity === undefined ? ["DesiredCapacity"] : [];
 }
 
+function startsRefresh(changed: readonly string[], { instanceRefresh }: Inputs): boolean {
+  const { triggers = [] } = (instanceRefresh ?? {}) as { triggers?: string[] };
+  return changed
+    .map(triggerName)
+    .some((field) =>
+      ["launch_configuration", "launch_template", "mixed_instances_policy", ...triggers].includes(field),
+    );
+}
+
 export const GROUP_TYPES: ResourceTypes = {
   [GROUP]: {
     tags: "list",
@@ -44,6 +54,7 @@ export const GROUP_TYPES: ResourceTypes = {
     find: findGroup,
     look: lookAtGroups,
     leftToOthers: scaledByOthers,
+    restarts: startsRefresh,
   },
   [LAUNCH_TEMPLATE]: {
     routine: true,

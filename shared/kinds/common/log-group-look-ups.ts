@@ -29,12 +29,16 @@ async function findLogGroup({ name }: Inputs, aws: Aws): Promise<Found | undefin
   return seen && { id: String(name), tags: seen.tags };
 }
 
+const daysKept = ({ retentionInDays }: Inputs): number => Number(retentionInDays) || Infinity;
+
 export const LOG_GROUP_TYPES: ResourceTypes = {
   [LOG_GROUP]: {
     tags: "map",
     naming: { field: "name", limit: 512, replacedBy: [] },
     find: findLogGroup,
     look: oneByOne(sightingOf),
+    lastingEffect: (before, wanted) =>
+      daysKept(wanted) < daysKept(before) ? "AWS deletes the logs that are older than the new retention" : undefined,
   },
 };
 

@@ -1,6 +1,7 @@
-import type { Deployment, Service, Task } from "@aws-sdk/client-ecs";
+import type { Container, Deployment, Service, Task } from "@aws-sdk/client-ecs";
 import { countBy, sortBy, sumBy, uniq } from "es-toolkit";
 import pluralize from "pluralize";
+import type { Verdict } from "../health.ts";
 import { eventsAfter, timeOf } from "./identity.ts";
 
 const MOST_CAUSES = 2;
@@ -24,11 +25,17 @@ export function revisionOf(taskDefinition: string | undefined, beside = taskDefi
   return parts(beside)[0] === family ? `revision ${revision}` : `${family}:${revision}`;
 }
 
-function causeOf({ stoppedReason, stopCode, containers = [] }: Task): string {
+/** The containers that ended badly, or else those that ended. */
+function culpritsOf({ containers = [] }: Task): Container[] {
   const exited = containers.filter(({ exitCode, reason }) => exitCode !== undefined || reason);
   const faulty = exited.filter(({ exitCode, reason }) => exitCode !== 0 || reason);
   // ECS lists a task's containers in no fixed order.
-  const details = sortBy(faulty.length > 0 ? faulty : exited, ["name"]).map(({ name, exitCode, reason }) =>
+  return sortBy(faulty.length > 0 ? faulty : exited, ["name"]);
+}
+
+function causeOf(task: Task): string {
+  const { stoppedReason, stopCode } = task;
+  const details = culpritsOf(task).map(({ name, exitCode, reason }) =>
     [exitCode === undefined ? name : `${name} ended with exit code ${exitCode}`, clause(reason)]
       .filter(Boolean)
       .join(": "),
@@ -37,19 +44,47 @@ function causeOf({ stoppedReason, stopCode, containers = [] }: Task): string {
   return details.length > 0 ? `${reason} (${details.join(", ")})` : reason;
 }
 
-/** Why this deployment's tasks stopped, the most frequent cause first. Tasks that ECS merely scaled in are left out. */
+/** This deployment's stopped tasks by their cause, the most frequent first. Those that ECS merely scaled in are left out. */
+function byCause(tasks: Task[] = [], deploymentId: string | undefined, revision?: string): [string, Task[]][] {
+  const own = tasks
+    .filter((task) => (deploymentId ? task.startedBy === deploymentId : task.taskDefinitionArn === revision))
+    .filter(({ stoppedReason = "" }) => !stoppedReason.startsWith("Scaling activity initiated"));
+  return [...Map.groupBy(own, causeOf)].sort(([, a], [, b]) => b.length - a.length);
+}
+
 export function stoppedCauses(
   tasks: Task[] | undefined,
   deploymentId: string | undefined,
   revision?: string,
 ): string[] {
-  const own = (tasks ?? [])
-    .filter((task) => (deploymentId ? task.startedBy === deploymentId : task.taskDefinitionArn === revision))
-    .filter(({ stoppedReason = "" }) => !stoppedReason.startsWith("Scaling activity initiated"));
-  return Object.entries(countBy(own, causeOf))
-    .sort(([, a], [, b]) => b - a)
+  return byCause(tasks, deploymentId, revision)
     .slice(0, MOST_CAUSES)
-    .map(([cause, count]) => `${pluralize("task", count, true)} stopped: ${cause}`);
+    .map(([cause, stopped]) => `${pluralize("task", stopped.length, true)} stopped: ${cause}`);
+}
+
+/** ECS ends a stopped task's other containers with SIGTERM and then SIGKILL. */
+const SIGNALLED = [143, 137];
+
+/** The first task that stopped for the most frequent cause, since its log is the most likely to have arrived. */
+export function failedTaskOf(
+  tasks: Task[] | undefined,
+  deploymentId: string | undefined,
+  revision?: string,
+): Pick<Verdict, "failedTask"> {
+  const [[, alike] = ["", []]] = byCause(tasks, deploymentId, revision);
+  const [task] = sortBy(alike, [({ createdAt }): number => timeOf(createdAt)]);
+  if (!task) return {};
+  const [container] = sortBy(
+    [...culpritsOf(task), ...(task.containers ?? [])],
+    [
+      ({ healthStatus }): number => Number(healthStatus !== "UNHEALTHY"),
+      ({ exitCode, reason }): number => Number(!reason && (!exitCode || SIGNALLED.includes(exitCode))),
+    ],
+  );
+  if (!container) return {};
+  const { taskArn = "", taskDefinitionArn = "" } = task;
+  const { name = "", image = "", exitCode, runtimeId } = container;
+  return { failedTask: { taskArn, taskDefinitionArn, container: name, image, exitCode, runtimeId } };
 }
 
 /** Whether ECS has started more tasks since the deployment began than it has now. Only then can some have stopped. */

@@ -1,7 +1,7 @@
 import type { Deployment, Service } from "@aws-sdk/client-ecs";
 import pluralize from "pluralize";
 import { type Clock, mayLag, type Verdict } from "../health.ts";
-import { clause, keepsCrashing, lacksInstances, revisionOf, stoppedCauses, troubles } from "./causes.ts";
+import { clause, failedTaskOf, keepsCrashing, lacksInstances, revisionOf, stoppedCauses, troubles } from "./causes.ts";
 import type { ServiceCheck, ServiceObservation } from "./check.ts";
 import { isSettled, olderTasks, pinned, rolloutOf, standingOf, timeOf } from "./identity.ts";
 import { targetShortfalls } from "./targets.ts";
@@ -118,7 +118,10 @@ export function judgeService(
   const standing = standingOf(check, service, patient, observation.rollout);
   if (standing.is === "stale")
     return verdict("pending", `ECS does not show the deployment of ${revisionOf(check.taskDefinition)} yet`);
-  if (standing.is === "abandoned") return judgeAbandoned(check, reading, standing.id, standing.primary);
+  if (standing.is === "abandoned") {
+    const evidence = failedTaskOf(reading.stoppedTasks, standing.id, check.taskDefinition);
+    return { ...judgeAbandoned(check, reading, standing.id, standing.primary), ...evidence };
+  }
   if (standing.is === "replaced") {
     const { id, taskDefinition } = standing.primary;
     return verdict(
@@ -136,5 +139,6 @@ export function judgeService(
   const judged = judgeRollout(following, reading, standing.deployment, clock);
   const isSound = judged.status === "healthy" || onlyCountsDiffer(reading, standing.deployment, clock);
   const capacity = { serving: standing.deployment.runningCount ?? 0, wanted: desired };
-  return { ...judged, ...(isSound && { capacity }), check: following };
+  const evidence = isSound ? { capacity } : failedTaskOf(reading.stoppedTasks, standing.deployment.id);
+  return { ...judged, ...evidence, check: following };
 }

@@ -14,6 +14,19 @@ export const SERVICE = "aws:ecs/service:Service";
 const SCALING_TARGET = "aws:appautoscaling/target:Target";
 export const DIMENSION = "ecs:service:DesiredCount";
 
+/** A change to one of these inputs starts an ECS deployment. */
+const TASK_INPUTS = [
+  "taskDefinition",
+  "capacityProviderStrategies",
+  "loadBalancers",
+  "networkConfiguration",
+  "platformVersion",
+  "serviceConnectConfiguration",
+  "serviceRegistries",
+  "volumeConfiguration",
+  "vpcLatticeConfigurations",
+];
+
 async function findService({ cluster = "default", name }: Inputs, aws: Aws): Promise<Found | undefined> {
   const service = await describeService(aws, String(cluster), String(name));
   const id = `${nameIn(String(cluster))}/${name}`;
@@ -48,6 +61,8 @@ export const ECS_SERVICE_TYPES: ResourceTypes = {
     uniqueWithin: "cluster",
     find: findService,
     look: lookAtServices,
+    restarts: (changed, { forceNewDeployment }) =>
+      changed.some((field) => TASK_INPUTS.includes(field) || (forceNewDeployment && field !== "tags")),
     leftToOthers: ({ inputs }, beside) =>
       inputs?.schedulingStrategy === "DAEMON" || beside.some(({ type }) => type === SCALING_TARGET)
         ? ["desiredCount"]

@@ -75,5 +75,7 @@ export async function ecsServiceResources(spec: ServiceSpec, scope: Scope): Prom
     },
     check: settings.apply((values) => checkOf(spec, values, update, { cluster, service: name })),
     unchecked: !spec.waitForSteadyState,
+    // Another controller chooses the revision that runs.
+    workload: { images: isRolledOutByEcs(spec) ? task.images : undefined, ecs: { cluster, service: name } },
   };
 }

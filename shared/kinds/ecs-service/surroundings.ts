@@ -13,8 +13,10 @@ import { withProviderNames } from "../ecs-cluster/capacity.ts";
 import { describeCluster } from "../ecs-cluster/describe.ts";
 import { nameIn } from "../ecs-cluster/fields.ts";
 import type { ClusterSpec } from "../ecs-cluster/schema.ts";
+import { imagesOf } from "../ecs-task-definition/containers.ts";
 import type { TaskDefinitionSpec } from "../ecs-task-definition/definition-schema.ts";
 import { launchOf, launchTypeOf, sibling } from "../ecs-task-definition/launch.ts";
+import { pinnedImage } from "../ecs-task-definition/registration.ts";
 import { addTask, type MadeTask } from "../ecs-task-definition/resources.ts";
 import { type Launch, readTask } from "../ecs-task-definition/task.ts";
 import type { Inputs } from "../resource-type.ts";
@@ -28,6 +30,7 @@ import type { Settings } from "./settings.ts";
 export interface ServiceTask {
   arn: pulumi.Input<string>;
   networkMode: string;
+  images: Record<string, string>;
   attributes: MadeTask["attributes"];
 }
 
@@ -125,9 +128,11 @@ async function existingTask(id: string, scope: Scope): Promise<ServiceTask> {
     const { arn, logGroupName, taskRoleArn, executionRoleArn } = shared.attributes as ServiceTask["attributes"] & {
       arn: string;
     };
+    const { networkMode, containers } = readTask(shared.spec);
     return {
       arn,
-      networkMode: readTask(shared.spec).networkMode,
+      networkMode,
+      images: Object.fromEntries(containers.map((container) => [container.name, pinnedImage(container, scope)])),
       attributes: { logGroupName, taskRoleArn, executionRoleArn },
     };
   }
@@ -136,16 +141,22 @@ async function existingTask(id: string, scope: Scope): Promise<ServiceTask> {
     networkMode = "bridge",
     taskRoleArn = "",
     executionRoleArn = "",
+    containerDefinitions,
   } = await describeDefinition(id, scope);
-  return { arn: taskDefinitionArn, networkMode, attributes: { logGroupName: "", taskRoleArn, executionRoleArn } };
+  return {
+    arn: taskDefinitionArn,
+    networkMode,
+    images: imagesOf(containerDefinitions),
+    attributes: { logGroupName: "", taskRoleArn, executionRoleArn },
+  };
 }
 
 export async function taskOf(spec: ServiceSpec, launch: Launch, scope: Scope): Promise<ServiceTask> {
   if (typeof spec.taskDefinition === "string") return existingTask(spec.taskDefinition, scope);
   const task = readTask(spec.taskDefinition);
   const sidecarLogs = spec.serviceConnectConfiguration?.logConfiguration;
-  const { arn, attributes } = await addTask(task, scope, { part: "task", launch, sidecarLogs });
-  return { arn, attributes, networkMode: task.networkMode };
+  const { arn, attributes, images } = await addTask(task, scope, { part: "task", launch, sidecarLogs });
+  return { arn, attributes, images, networkMode: task.networkMode };
 }
 
 export async function networkOf(spec: ServiceSpec, launch: Launch, scope: Scope): Promise<Network> {

@@ -13,6 +13,10 @@ export interface LogGroupAddress {
   region: string;
 }
 
+export function pinnedImage({ spec }: Container, scope: Pick<Scope, "resolved">): string {
+  return scope.resolved("image", spec.image) ?? spec.image;
+}
+
 /** A container as ECS takes it. */
 export function containerDefinition(
   container: Container,
@@ -31,7 +35,7 @@ export function containerDefinition(
   return {
     ...spec,
     name,
-    image: scope.resolved("image", spec.image) ?? spec.image,
+    image: pinnedImage(container, scope),
     essential: spec.essential ?? true,
     environment: spec.environment && sortBy(pairList(spec.environment), ["name"]),
     secrets: spec.secrets && sortBy(secretList(spec), ["name"]),

@@ -6,6 +6,7 @@ import { LOG_GROUP } from "../common/log-group-look-ups.ts";
 import { onceMade } from "../common/role.ts";
 import type { Built, Scope } from "../scope.ts";
 import type { LogConfiguration } from "./container-schema.ts";
+import { imagesOf } from "./containers.ts";
 import type { TaskDefinitionSpec } from "./definition-schema.ts";
 import { launchOfUsers } from "./launch.ts";
 import { containerDefinition, type LogGroupAddress, registration } from "./registration.ts";
@@ -18,6 +19,7 @@ export interface MadeTask {
   resource: TaskDefinition;
   /** Resolves once a task could start: the roles have their policies, and the log group exists. */
   arn: pulumi.Output<string>;
+  images: Record<string, string>;
   attributes: Record<"logGroupName" | "taskRoleArn" | "executionRoleArn", pulumi.Input<string>>;
 }
 
@@ -57,6 +59,7 @@ export async function addTask(
   const resource = scope.add(TaskDefinition, args as TaskDefinitionArgs, { part });
   return {
     resource,
+    images: imagesOf(containers),
     arn: onceMade(resource.arn, [
       ...(logGroup?.made ? [logGroup.made] : []),
       ...taskRole.policies,
@@ -71,6 +74,11 @@ export async function addTask(
 }
 
 export async function ecsTaskDefinitionResources(spec: TaskDefinitionSpec, scope: Scope): Promise<Built> {
-  const { resource, arn, attributes } = await addTask(readTask(spec), scope, { launch: launchOfUsers(scope.siblings) });
-  return { attributes: { ...attributes, arn, family: resource.family, revision: resource.revision } };
+  const { resource, arn, attributes, images } = await addTask(readTask(spec), scope, {
+    launch: launchOfUsers(scope.siblings),
+  });
+  return {
+    attributes: { ...attributes, arn, family: resource.family, revision: resource.revision },
+    workload: { images },
+  };
 }

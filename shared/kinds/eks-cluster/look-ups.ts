@@ -109,6 +109,11 @@ async function findPlacementGroup({ name }: Inputs, aws: Aws): Promise<Found | u
 }
 
 /** The plugin also makes roles, security groups, launch templates and groups, whose entries other kinds hold. */
+function upgradeOf(before: Inputs, wanted: Inputs): string | undefined {
+  const field = ["version", "releaseVersion"].find((each) => wanted[each] && wanted[each] !== before[each]);
+  return field && `EKS cannot return to an earlier ${field}`;
+}
+
 export const EKS_TYPES: ResourceTypes = {
   [CLUSTER]: {
     tags: "map",
@@ -120,6 +125,7 @@ export const EKS_TYPES: ResourceTypes = {
     },
     find: findCluster,
     look: lookAtClusters,
+    lastingEffect: upgradeOf,
   },
   [NODE_GROUP]: {
     tags: "map",
@@ -142,6 +148,8 @@ export const EKS_TYPES: ResourceTypes = {
     uniqueWithin: "clusterName",
     find: findNodeGroup,
     look: lookAtNodeGroups,
+    restarts: (changed) => changed.some((field) => ["launchTemplate", "releaseVersion", "version"].includes(field)),
+    lastingEffect: upgradeOf,
   },
   [FARGATE_PROFILE]: {
     tags: "map",

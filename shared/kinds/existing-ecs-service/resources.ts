@@ -28,5 +28,6 @@ export async function existingEcsServiceResources(
   return {
     attributes: attributesOf(service),
     check: spec.waitForSteadyState ? { cluster, service: name, since: scope.startedAt } : "unchecked",
+    workload: { ecs: { cluster, service: name } },
   };
 }

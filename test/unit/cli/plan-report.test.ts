@@ -43,3 +43,32 @@ test("a rejected plan never reads as one without changes", () => {
     "### Plan for `prod/web`\n\n**REJECTED**: `It has errors.`\n\n- `web.yaml:3:1: Unknown field. (x)`",
   );
 });
+
+test("a reviewer reads which image replaces which, what restarts and what lasts", () => {
+  const known = { fields: [], restarts: false, reversible: true };
+  const diffs = [
+    { path: "containerDefinitions.app.image", before: "app:1", after: "app:2" },
+    { path: "containerDefinitions.app.environment.KEY", before: "(hidden)", after: "(hidden)" },
+  ];
+  const steps = [
+    { ...step, ...known, logicalName: "web.task", action: "replace", diffs },
+    { ...step, ...known, action: "update", restarts: true },
+    { ...step, ...known, logicalName: "old", action: "delete", reversible: false, lastingEffect: "it is gone" },
+  ];
+  const drift = [{ ...step, missing: false, diffs: [{ path: "desiredCount", before: 2, after: 5 }] }];
+
+  const markdown = planAsMarkdown({ ...plan, steps, drift }, "web.yaml").join("\n");
+  expect(markdown).toContain("| `web` | `app` | `app:1` | `app:2` |");
+  expect(markdown).toContain("#### Restarts\n\n- `web`\n\n#### What a rollback could not undo\n\n- `old: it is gone`");
+  expect(markdown).toContain("#### Changed outside Landfall\n\n- `web desiredCount: 2 → 5`");
+  expect(markdown).toContain("`containerDefinitions.app.environment.KEY: changes (hidden)`");
+  expect(planAsText({ ...plan, steps }, "web.yaml").slice(-3)).toEqual([
+    "Restarts: web.",
+    "A rollback could not undo:",
+    "  old: it is gone",
+  ]);
+});
+
+test("the plan of an earlier deployer does not claim that nothing restarts", () => {
+  expect(planAsMarkdown(plan, "web.yaml").join("\n")).not.toMatch(/Restarts|Nothing/);
+});

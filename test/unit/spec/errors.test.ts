@@ -57,7 +57,7 @@ test.each([
   ["rollout: {timeout: 6h1s}", /at most 6h/],
   ["rollout: {timeout: 0s}", /at least 1s/],
   ["rollout: {bake: 361m}", /at most 6h/],
-  ["imports: {other: ../x}", /must name a stack/],
+  ["imports: {other: x/../y}", /must name a stack/],
   ["imports: {net: prod/net}", /both an import and a resource/],
   ["allowDestroy: [a.b]", /must begin with a letter/],
   ["redeployOn: {drift: true}", /report or repair/],

@@ -3,6 +3,7 @@ import { LandfallError } from "../../../../shared/errors.ts";
 import type { StoredCheck } from "../../../../shared/kinds/health.ts";
 import { RESOURCES } from "../../../../shared/kinds/registry/resources.ts";
 import type { KindName } from "../../../../shared/kinds/registry/schemas.ts";
+import type { Inputs } from "../../../../shared/kinds/resource-type.ts";
 import type { KindResources } from "../../../../shared/kinds/scope.ts";
 import { readAttribute } from "../../../../shared/spec/attributes.ts";
 import { type Lookup, resolveOutputs, resolveResource } from "../../../../shared/spec/resolve.ts";
@@ -16,6 +17,8 @@ export interface Declaration {
   checks: (StoredCheck & { unchecked?: boolean })[];
   outputs: Record<string, unknown>;
   declared: ReadonlySet<string>;
+  /** By `keyOf`: the inputs whose text a preview knows in part, where the engine takes all of it for unknown. */
+  partlyKnown: ReadonlyMap<string, Inputs>;
   notes: string[];
   /** The counts that a rollback has left above the spec's, in words. */
   keptCounts: string[];
@@ -56,7 +59,8 @@ async function build(
   ]);
   // A resource's URN arrives once the engine has finished its step.
   await awaitValues(scope.parts.map(({ urn }) => urn));
-  return { spec, attributes, origins, parts: scope.parts, check: { name, kind, check, unchecked: built.unchecked } };
+  const { unchecked, workload } = built;
+  return { spec, attributes, origins, parts: scope.parts, check: { name, kind, check, unchecked, workload } };
 }
 
 /** Declares the spec's resources, each as soon as those that it refers to exist, and returns when all do. */
@@ -70,6 +74,7 @@ export async function declareResources(context: ProgramContext): Promise<Declara
   const shared: SharedScope = {
     provider,
     declared: new Set(),
+    partlyKnown: new Map(),
     generatedNames: new Set(),
     notes: new Set(),
     keptCounts: new Set(),
@@ -93,6 +98,7 @@ export async function declareResources(context: ProgramContext): Promise<Declara
     checks: [...resources.values()].map(({ check }) => check),
     outputs: resolveOutputs(context.spec, lookupIn(resources)),
     declared: shared.declared,
+    partlyKnown: shared.partlyKnown,
     notes: [...shared.notes],
     keptCounts: [...shared.keptCounts],
   };

@@ -1,4 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
+import { pickBy } from "es-toolkit";
 import type { Aws } from "../../../../shared/aws/clients.ts";
 import { logicalName, ownershipTags } from "../../../../shared/kinds/names.ts";
 import type { Inputs } from "../../../../shared/kinds/resource-type.ts";
@@ -6,6 +7,7 @@ import type { AddOptions, Count, NameOptions, Prior, ResourceClass, Scope } from
 import { accountOf } from "../../../../shared/settings.ts";
 import type { External, Siblings } from "../../../../shared/spec/kind-schema.ts";
 import { siblingsOf } from "../../../../shared/spec/resolve.ts";
+import { isUnknown } from "../../../../shared/spec/unknown.ts";
 import { isLive, keyOf } from "../../../../shared/store/checkpoint.ts";
 import { externalKey } from "../../../../shared/store/release.ts";
 import { tokenOf } from "../sdk/unsupported.ts";
@@ -28,6 +30,7 @@ export interface SharedScope {
   provider: pulumi.ProviderResource;
   /** Every resource that the program has declared, by `keyOf`. */
   declared: Set<string>;
+  partlyKnown: Map<string, Inputs>;
   generatedNames: Set<string>;
   notes: Set<string>;
   keptCounts: Set<string>;
@@ -95,6 +98,7 @@ export class ResourceScope implements Scope {
       dependsOn: [...needs.flatMap(({ parts }) => parts), ...([dependsOn ?? []].flat() as pulumi.Resource[])],
     });
     this.#shared.declared.add(keyOf(token, names.logicalName));
+    this.#shared.partlyKnown.set(keyOf(token, names.logicalName), pickBy(args as Inputs, isUnknown));
     this.parts.push(resource);
     return resource;
   }

@@ -1,0 +1,42 @@
+import { stripVTControlCharacters } from "node:util";
+import { isAccessDenied } from "../shared/aws/errors.ts";
+import type { DeploymentRecord } from "../shared/contract/record.ts";
+import { messageOf } from "../shared/errors.ts";
+import { stateKeys } from "../shared/store/keys.ts";
+import { lastLines } from "../shared/store/last-lines.ts";
+import type { Store } from "../shared/store/store.ts";
+import { oneLine } from "./output.ts";
+
+/** A container's output without its colours, as single lines. */
+export function logLines(message: string): string[] {
+  return stripVTControlCharacters(message)
+    .replace(/[\r\n]+$/, "")
+    .split(/\r\n|[\r\n]/);
+}
+
+/** What failed, and what it last wrote. Only the target's uploaders can read the latter. */
+export async function describeFailedTasks(
+  { stack, deploymentId, failedTasks = [] }: DeploymentRecord,
+  store: Store,
+): Promise<string[]> {
+  if (failedTasks.length === 0) return [];
+  let whyNot = "Its last lines were not kept.";
+  const kept = await store.read(stateKeys.lastLines(stack, deploymentId), lastLines).catch((error: unknown) => {
+    whyNot = isAccessDenied(error)
+      ? `Only the uploaders of ${stack} can read its last lines.`
+      : `Its last lines cannot be read: ${messageOf(error)}`;
+    return undefined;
+  });
+  return failedTasks.flatMap(({ resource, container, image, exitCode, taskArn, logGroup, logStream }) => {
+    const { lines = [], unread } = kept?.tasks[taskArn] ?? { unread: whyNot };
+    const ending = exitCode === undefined ? "stopped with no exit code" : `ended with exit code ${exitCode}`;
+    const facts = [
+      `${resource}: the container "${container}" ${ending}.`,
+      `  Image  ${image}`,
+      `  Task   ${taskArn}`,
+      ...(logStream ? [`  Log    ${logGroup} ${logStream}`] : []),
+      ...(unread ? [`  ${unread}`] : []),
+    ];
+    return [...facts.map(oneLine), ...lines.flatMap(logLines).map((line) => `  | ${line}`)];
+  });
+}
