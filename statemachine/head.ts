@@ -62,9 +62,12 @@ export function owedRollback(head: StackHead, deployment: Base): Unwatched | und
   return answersFor(head, deployment) ? head.unwatched : undefined;
 }
 
+const EARLIER_VERSIONS = 10;
+
 /** Records a valid version as the one to deploy. Older deployments then make way. */
 export function nominate(head: StackHead, { deploymentId }: Base, file: NonNullable<StackHead["newest"]>): StackHead {
-  return { ...head, destroying: destroyBegun(head), newest: { ...file, waiting: deploymentId } };
+  const earlier = head.newest && [head.newest.versionId, ...(head.earlier ?? [])].slice(0, EARLIER_VERSIONS);
+  return { ...head, destroying: destroyBegun(head), newest: { ...file, waiting: deploymentId }, earlier };
 }
 
 /** From here on no rollout makes way for this deployment. */

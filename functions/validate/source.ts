@@ -41,12 +41,12 @@ export async function readSource(request: Request, head: StackHead, files: SpecF
 }
 
 /** Whether the file is newer than the one that the head has on record. */
-export async function isNewer(file: SpecFile, { newest }: StackHead, files: SpecFiles): Promise<boolean> {
+export async function isNewer(file: SpecFile, { newest, earlier = [] }: StackHead, files: SpecFiles): Promise<boolean> {
   if (newest?.versionId === file.versionId) return false;
   if (!newest || file.modified > newest.modified) return true;
   if (file.key === newest.key) {
     // Times have whole seconds, and the version on record may have been deleted, so the bucket's own order decides.
-    return (await files.newestOf(file.key, [file.versionId, newest.versionId])) === file.versionId;
+    return (await files.newestOf(file.key, [file.versionId, newest.versionId, ...earlier])) === file.versionId;
   }
   const meaning = meaningOfKey(file.key);
   return meaning?.type === "spec" && (await files.keysOf(meaning.stack)).includes(file.key);

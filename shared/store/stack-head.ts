@@ -54,6 +54,8 @@ export const stackHead = z.object({
   retry: z.object({ deploymentId: z.string(), trigger: deploymentRecord.shape.trigger }).optional(),
   /** The newest valid version of the spec. `waiting` names its deployment until that begins or ends. */
   newest: specVersion.extend({ modified: z.string(), absent: z.boolean(), waiting: z.string().optional() }).optional(),
+  /** The ids of the versions that were `newest` before it, which decide the order if that one is deleted. */
+  earlier: z.array(z.string()).optional(),
   lastGood: lastGood.optional(),
   /** The deployment that most recently began, ended with the lease, or was refused. */
   latest: z.string().optional(),

@@ -25,6 +25,18 @@ describe("uploads", () => {
     expect(world.target.running("a")).toEqual({ web: "ok2" });
   });
 
+  test("deleting the newest version does not let an older one overtake the version between", async () => {
+    const world = await running({});
+    const oldest = world.upload("a", { web: "ok1" }, { deliveries: 0 });
+    await world.deploy("a", { web: "ok2" });
+    await world.deploy("a", { web: "ok3" });
+    world.deleteVersion(world.versions.at(-1));
+    world.deliver(world.versions.at(-3));
+    expect((await world.result(oldest)).status).toBe("SUPERSEDED");
+    expect((await world.result(world.request({ stack: "a" }))).status).toBe("SUCCEEDED");
+    expect(world.target.running("a")).toEqual({ web: "ok2" });
+  });
+
   test("a valid fix ends a rollout that is only waiting, and one that is refused does not", async () => {
     const world = await running({ db: 1 });
     const waiting = await reaching(world, "a", { ...hanging, db: 1 }, "Wait for health");
