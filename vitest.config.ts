@@ -25,6 +25,9 @@ function onCloud(
   };
 }
 
+/** A test here makes up to twenty deployments in a row, while it shares the cores with seven others. */
+const SLOW = { maxConcurrency: 2, testTimeout: 1_800_000, hookTimeout: 1_800_000 };
+
 export default defineConfig({
   test: {
     projects: [
@@ -32,9 +35,10 @@ export default defineConfig({
       { test: { name: "model", include: ["test/model/**/*.test.ts"], isolate: false, testTimeout: 300_000 } },
       onCloud("e2e", 1),
       // The slow matrices and the emulator's own tests, which only "npm run test:full" runs.
-      onCloud("full", 2, { exclude: ["test/full/upgrade/**"] }),
+      onCloud("full", 2, { ...SLOW, exclude: ["test/full/upgrade/**"] }),
       // Runs beside them, on a cloud of its own that begins with an earlier release.
       onCloud("full-upgrade", 2, {
+        ...SLOW,
         include: ["test/full/upgrade/*.test.ts"],
         globalSetup: "test/full/upgrade/global-setup.ts",
         env: { LANDFALL_TEST_CLOUD: join(tmpdir(), `landfall-upgrade-${process.pid}-${Date.now()}`) },

@@ -12,7 +12,7 @@ import { aws, cloud } from "../support/cloud.ts";
 import { inject } from "../support/faults.ts";
 import { unique } from "../support/stack.ts";
 
-test("every check of the smoke test passes, and it leaves nothing behind", { timeout: 900_000 }, async () => {
+test("every check of the smoke test passes, and it leaves nothing behind", async () => {
   using folder = mkdtempDisposableSync(join(tmpdir(), "landfall-smoke-"));
   const prefix = unique("smoke");
   // The second is slow, so that its deployment is still running when it is stopped.

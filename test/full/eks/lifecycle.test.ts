@@ -108,7 +108,7 @@ test.concurrent("the example deploys, scales, upgrades and is destroyed, and its
   ];
   expect(texts.some((text) => /"platformApiKey":\s*\{[^}]*"ciphertext"/.test(text))).toBe(true);
   expect(texts.filter((text) => text.includes(secret))).toHaveLength(0);
-}, 540_000);
+});
 
 test.concurrent("aws-auth and an upgrade change in place as planned, and an unreachable cluster is destroyed", async ({
   expect,

@@ -102,7 +102,7 @@ describe.runIf(cloud.plugins && existsSync(join(cloud.plugins, "pulumi"))).concu
     expect(await clustersOf(stack)).toEqual([]);
     expect((await ec2.send(new DescribeSecurityGroupsCommand({ GroupIds }))).SecurityGroups).toHaveLength(3);
     expect((await iam.send(new GetRoleCommand({ RoleName: "existing" }))).Role.Arn).toBe(serviceRole);
-  }, 1_200_000);
+  });
 
   test("a cluster with Auto Mode and Fargate deploys, plans no change and is destroyed", async ({ expect }) => {
     const stack = await newStack("eks-auto");
@@ -129,5 +129,5 @@ describe.runIf(cloud.plugins && existsSync(join(cloud.plugins, "pulumi"))).concu
     expect(await planOf(stack, spec)).toMatchObject({ status: "PLANNED", steps: [] });
     expect(await stack.deploy({ version: 1, state: "absent" })).toMatchObject({ status: "DESTROYED" });
     expect(await clustersOf(stack)).toEqual([]);
-  }, 1_200_000);
+  });
 });

@@ -106,9 +106,9 @@ test("every resource type is deleted by hand below, or listed with the reason wh
   ).toEqual(Object.keys(UNSEEN).sort());
 });
 
-test.concurrent("whatever is deleted by hand is seen to be missing, and the same spec makes it again", {
-  timeout: 900_000,
-}, async ({ expect }) => {
+test.concurrent("whatever is deleted by hand is seen to be missing, and the same spec makes it again", async ({
+  expect,
+}) => {
   const [stack, spec] = await Promise.all([newStack("mend"), everyType()]);
   expect(await deployed(stack, spec)).toMatchObject({ status: "SUCCEEDED" });
   expect(await deployed(stack, spec)).toMatchObject({ status: "UNCHANGED" });

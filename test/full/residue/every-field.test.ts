@@ -28,7 +28,6 @@ async function wordsFor(name: string) {
 
 test.concurrent.for(SAMPLES)(
   "the optional fields of %s, once taken out, leave nothing behind",
-  { timeout: 1_200_000 },
   async (file, { expect }) => {
     const stack = await newStack("residue");
     const { full, bare } = readSample(file, await wordsFor(stack.name));

@@ -96,7 +96,7 @@ beforeAll(async () => {
   await Promise.all([leaveOneWaitingForHealth(), leaveOneBaking()]);
   oldDefinition = (await sfn.describeStateMachine({ stateMachineArn })).definition;
   expect(await cli(["local", "upgrade", "--dir", cloud.dir])).toMatchObject({ status: 0 });
-}, 1_200_000);
+});
 
 test("an upgrade changes every function's code, and running executions keep their definition", async () => {
   const updated = calls({ action: "UpdateFunctionCode" }).map(({ params }) => params.FunctionName);
