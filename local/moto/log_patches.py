@@ -1,5 +1,7 @@
 """Changes to moto's CloudWatch Logs."""
 
+import json
+
 from moto.logs.exceptions import ResourceNotFoundException
 from moto.logs.models import LogsBackend
 from moto.logs.responses import LogsResponse
@@ -13,6 +15,15 @@ def delete_log_group(original, backend, name):
     group = backend.groups.get(name)
     original(backend, name)
     backend.tagger.delete_all_tags_for_resource(group.arn)
+
+
+@replaces(LogsResponse, "filter_log_events")
+def filter_log_events(original, response):
+    """moto ignores logStreamNamePrefix."""
+    reply = json.loads(original(response))
+    prefix = response._get_param("logStreamNamePrefix") or ""
+    reply["events"] = [event for event in reply["events"] if event["logStreamName"].startswith(prefix)]
+    return json.dumps(reply)
 
 
 def set_key(response, key):
