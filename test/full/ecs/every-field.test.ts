@@ -232,7 +232,8 @@ test.concurrent("every ECS field reaches AWS, reads back unchanged, and is undon
     propagateTags: "NONE",
     enableExecuteCommand: false,
     healthCheckGracePeriodSeconds: 0,
-    availabilityZoneRebalancing: "DISABLED",
+    // As on a new service.
+    availabilityZoneRebalancing: "ENABLED",
     serviceRegistries: [],
     deploymentConfiguration: { strategy: "ROLLING", alarms: { enable: false }, lifecycleHooks: [] },
   });
