@@ -213,7 +213,10 @@ function wasLastHolder({ lease, generation }: StackHead, intent: Intent | undefi
 /** An event that was neither deployed nor found to be bad is taken up again after the next rollback. */
 function withRetry(head: StackHead, { deploymentId, request, phase }: At<"Publish">): StackHead {
   const cutShort = phase.outcome.status === "SUPERSEDED" && phase.intent?.type === "forward";
-  const owed = isAutomatic(request) && !isPinned(request) && (cutShort || phase.outcome.code === "StackFailed");
+  // A stack whose destroy has begun counts as unknown, and yet a rollback can bring it back.
+  const { code } = phase.outcome;
+  const refused = code === "StackFailed" || (code === "UnknownStack" && head.lastGood !== undefined);
+  const owed = isAutomatic(request) && !isPinned(request) && (cutShort || refused);
   return owed ? { ...head, retry: { deploymentId, trigger: request.trigger } } : head;
 }
 

@@ -5,6 +5,17 @@ import { pausedAt, reaching, running } from "./stories.ts";
 
 const hanging = { web: "hang", timeout: 600 };
 
+test("a push that met a failed destroy is deployed once a rollback has brought the stack back", async () => {
+  const world = await running({ web: "live" });
+  world.target.trouble.set("a", "refuse a deletion");
+  expect((await world.deploy("a", { absent: true })).status).toBe("FAILED");
+  const pushed = world.push();
+  await world.rest();
+  expect(world.events.at(-1).code).toBe("UnknownStack");
+  expect((await world.deploy("a", { web: "crash" })).status).toBe("ROLLED_BACK");
+  expect(world.target.running("a")).toEqual({ web: pushed });
+});
+
 describe("uploads", () => {
   test("of twenty quick ones the last runs, and each ends once", async () => {
     const world = await running({});
