@@ -8,7 +8,7 @@ import { CloudWatch } from "@aws-sdk/client-cloudwatch";
 import { ECS } from "@aws-sdk/client-ecs";
 import { SecretsManager } from "@aws-sdk/client-secrets-manager";
 import { SFN } from "@aws-sdk/client-sfn";
-import { mapValues } from "es-toolkit";
+import { mapValues, partition } from "es-toolkit";
 import { beforeAll, expect, test } from "vitest";
 import { aws, calls, cli, cloud } from "../../support/cloud.ts";
 import { describeExecution, ended, pathOf, statesOf, until } from "../../support/executions.ts";
@@ -31,6 +31,8 @@ const examples = await Promise.all(
     text: readFileSync(join(old, "examples", file), "utf8").replace(/arn:\S+:secret:harness-api-key/, ARN),
   })),
 );
+/** That release cannot give a role to the EKS plugin, so this stack is left half made. */
+const [[broken], working] = partition(examples, ({ stack }) => stack.name === "eks");
 const [waiting, baking] = await Promise.all(["waiting", "baking"].map((name) => TestStack.named(name)));
 const underWay = {};
 let running: string[];
@@ -40,7 +42,7 @@ let oldDefinition: string;
 const outcome = ({ stack, status, reason }) => `${stack} ${status}: ${reason}`;
 const expectAll = (records, status) =>
   expect(records.map(outcome)).toEqual(records.map(({ stack }) => expect.stringMatching(`^${stack} ${status}:`)));
-const deployExamples = () => Promise.all(examples.map(({ stack, text, key }) => stack.deploy(text, key)));
+const deploy = (some) => Promise.all(some.map(({ stack, text, key }) => stack.deploy(text, key)));
 const reaches = ({ executionArn }, state) => until(async () => (await statesOf(executionArn)).includes(state));
 
 /** The tasks and instances of the examples. Those of the other two stacks are in the default cluster. */
@@ -89,7 +91,9 @@ async function leaveOneBaking() {
 // The earlier release deploys its examples, and is upgraded with three deployments under way.
 beforeAll(async () => {
   expect(examples.length).toBeGreaterThan(5);
-  expectAll(await deployExamples(), "SUCCEEDED");
+  const [good, bad] = await Promise.all([deploy(working), deploy([broken])]);
+  expectAll(good, "SUCCEEDED");
+  expectAll(bad, "FAILED");
   running = await tasksAndInstances();
   expect(running.length).toBeGreaterThan(examples.length);
 
@@ -143,13 +147,13 @@ test("the deployment that was baking rolls back when its alarm fires, though its
 });
 
 test("the same specs are UNCHANGED", async () => {
-  expectAll(await deployExamples(), "UNCHANGED");
+  expectAll(await deploy(working), "UNCHANGED");
 });
 
 test("a redeploy replaces nothing, and restarts no task or instance", async () => {
   const since = Date.now();
   const records = await Promise.all(
-    examples.map(async ({ stack }) => {
+    working.map(async ({ stack }) => {
       await requestRedeploy({ stack: stack.name });
       return stack.final(({ trigger }) => trigger.type === "request");
     }),
@@ -165,6 +169,10 @@ test("a redeploy replaces nothing, and restarts no task or instance", async () =
     [],
   );
   expect(await tasksAndInstances()).toEqual(running);
+});
+
+test("the stack that the earlier release left half made is finished, with nothing replaced", async () => {
+  expect(await deploy([broken])).toMatchObject([{ status: "SUCCEEDED", changes: { replace: 0, delete: 0 } }]);
 });
 
 test("the earlier command line works against the new install", async () => {
