@@ -32,9 +32,11 @@ export async function noteLeftovers(spec: GroupSpec, prior: Prior, scope: Scope)
       `${scope.name} keeps the lifecycle hooks ${hooks.join(", ")}, since initialLifecycleHooks applies only at creation: delete them by hand.`,
     );
   }
-  if (!spec.trafficSources?.length && sourcesOf(prior.inputs).some(({ type }) => type === "vpc-lattice")) {
+  const usesLattice = (group: Partial<GroupSpec>): boolean =>
+    sourcesOf(group).some(({ type }) => type === "vpc-lattice");
+  if (usesLattice(prior.inputs) && !usesLattice(spec)) {
     scope.note(
-      `The provider cannot remove the last of trafficSources: detach the VPC Lattice target group from ${prior.id} by hand.`,
+      `The provider cannot remove the last VPC Lattice entry of trafficSources: detach it from ${prior.id} by hand, with any entry that was dropped beside it.`,
     );
   }
 }

@@ -35,18 +35,18 @@ export function sourcesOf({ loadBalancers, targetGroupArns, trafficSources }: At
 }
 
 /**
- * The provider's inputs for them. It refuses `trafficSources` beside the other two, and takes a field that is left
- * out for "keep what is there", so what the `previous` inputs attached is detached by an empty list.
+ * The provider's inputs for them. It refuses `trafficSources` beside the other two, and can never empty that field, so
+ * only VPC Lattice gets it. It takes a field that is left out for "keep what is there", so what the `previous` inputs
+ * attached is detached by an empty list.
  */
 export function attachmentArgs(spec: Attachments, previous: Inputs = {}): Attachments {
-  if (spec.trafficSources?.length) {
-    return { trafficSources: sourcesOf(spec).map(({ identifier, type }) => ({ identifier, type })) };
+  const [sources, had] = [sourcesOf(spec), sourcesOf(previous as Attachments)];
+  if (sources.some(({ type }) => type === "vpc-lattice")) {
+    return { trafficSources: sources.map(({ identifier, type }) => ({ identifier, type })) };
   }
-  const had = sourcesOf(previous as Attachments);
-  const emptied = (type: Source["type"]): [] | undefined =>
-    had.some((source) => source.type === type) ? [] : undefined;
-  return {
-    loadBalancers: spec.loadBalancers ?? emptied("elb"),
-    targetGroupArns: spec.targetGroupArns ?? emptied("elbv2"),
+  const listOf = (type: Source["type"], given: string[] | undefined): string[] | undefined => {
+    const wanted = sources.filter((source) => source.type === type).map(({ identifier }) => identifier);
+    return given || wanted.length > 0 || had.some((source) => source.type === type) ? wanted : undefined;
   };
+  return { loadBalancers: listOf("elb", spec.loadBalancers), targetGroupArns: listOf("elbv2", spec.targetGroupArns) };
 }

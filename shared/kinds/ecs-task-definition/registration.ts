@@ -1,6 +1,7 @@
 import type { TaskDefinitionArgs } from "@pulumi/aws/ecs/taskDefinition.js";
 import { sortBy } from "es-toolkit";
 import { digest } from "../../digest.ts";
+import type { Inputs } from "../resource-type.ts";
 import type { Scope } from "../scope.ts";
 import type { ContainerSpec } from "./container-schema.ts";
 import { type Container, type Launch, pairList, parametersOf, secretList, type Task } from "./task.ts";
@@ -47,7 +48,11 @@ export function containerDefinition(
 }
 
 /** The provider's inputs, apart from the containers and the roles. */
-export function registration(task: Task, launch: Launch): Partial<TaskDefinitionArgs> {
+export function registration(task: Task, launch: Launch, stored: Inputs = {}): Partial<TaskDefinitionArgs> {
+  // The provider keeps this flag of a volume with the same name, wherever in the list that is.
+  const { volumes: before } = stored as Pick<Task["fields"], "volumes">;
+  const unflagged = (name: string): false | undefined =>
+    before?.some((volume) => volume.name === name && volume.configureAtLaunch) ? false : undefined;
   const { fields } = task;
   const { ephemeralStorage: storage, proxyConfiguration: proxy } = fields;
   const windows = task.windows || launch.os === "windows";
@@ -66,7 +71,7 @@ export function registration(task: Task, launch: Launch): Partial<TaskDefinition
         : fields.runtimePlatform,
     volumes: fields.volumes?.map(({ host, configuredAtLaunch, ...volume }) => ({
       hostPath: host?.sourcePath,
-      configureAtLaunch: configuredAtLaunch,
+      configureAtLaunch: configuredAtLaunch ?? unflagged(volume.name),
       ...volume,
     })),
     placementConstraints: fields.placementConstraints,

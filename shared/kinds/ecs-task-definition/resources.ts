@@ -7,6 +7,7 @@ import { onceMade } from "../common/role.ts";
 import type { Built, Scope } from "../scope.ts";
 import type { LogConfiguration } from "./container-schema.ts";
 import { imagesOf } from "./containers.ts";
+import { TASK_DEFINITION } from "./defaults.ts";
 import type { TaskDefinitionSpec } from "./definition-schema.ts";
 import { launchOfUsers } from "./launch.ts";
 import { containerDefinition, type LogGroupAddress, registration } from "./registration.ts";
@@ -50,7 +51,7 @@ export async function addTask(
   const executionRole = await addExecutionRole(task, logs, scope);
 
   const args = {
-    ...registration(task, launch),
+    ...registration(task, launch, scope.prior(TASK_DEFINITION, { part })?.outputs),
     containerDefinitions: stringify(containers),
     taskRoleArn: taskRole.arn,
     executionRoleArn: executionRole.arn,

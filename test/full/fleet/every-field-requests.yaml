@@ -164,7 +164,7 @@ CreateAutoScalingGroup:
   - MinSize: 2
     MaxSize: 8
     CapacityRebalance: true
-    TrafficSources: [{ Type: elbv2 }]
+    TargetGroupARNs: ["@TCP@"]
     Tags: [{ Key: shift, Value: day, PropagateAtLaunch: true }]
     MixedInstancesPolicy:
       InstancesDistribution:

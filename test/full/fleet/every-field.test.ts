@@ -47,7 +47,7 @@ test("every field reaches AWS", async () => {
     web: "the load balancer is in the state active",
   });
 
-  const made = { VPC: outputs.vpc, FRONT: outputs.front, BACK: outputs.back, APP: outputs.app };
+  const made = { VPC: outputs.vpc, FRONT: outputs.front, BACK: outputs.back, APP: outputs.app, TCP: outputs.tcp };
   for (const [action, wanted] of Object.entries(await filledIn("every-field-requests.yaml", { ...words, ...made }))) {
     const requests = sent(action);
     const missing = wanted.flatMap(byAttribute).filter((part) => !requests.some((request) => isMatch(request, part)));

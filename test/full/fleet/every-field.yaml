@@ -292,6 +292,7 @@ resources:
     forceDelete: true
 
 outputs:
+  tcp: ${raw.targetGroups.tcp.arn}
   mixed: ${mixed.name}
   warm: ${plain.warmPoolSize}
   predicted: ${plain.predictedCapacity}

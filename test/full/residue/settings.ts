@@ -7,6 +7,7 @@ import { EKS } from "@aws-sdk/client-eks";
 import { ElasticLoadBalancingV2 } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { IAM } from "@aws-sdk/client-iam";
 import { flattenObject, isPlainObject, mapValues, omit, pick, pickBy } from "es-toolkit";
+import { stringify } from "safe-stable-stringify";
 import { entriesOf, isManaged, logicalNameOf, readCheckpoint } from "../../../shared/store/checkpoint.ts";
 import { aws } from "../../support/cloud.ts";
 import { store } from "../../support/services.ts";
@@ -141,21 +142,21 @@ const IDLE = {
   discoveryName: ({ discoveryName, portName }) => discoveryName === portName,
 };
 
-/** A revision's number, and the random ending of a security group, its rule, a target group or a part of EKS. */
+/** A revision's number, and the random ending of a security group, its rule, a target group, a listener or a part of EKS. */
 const CHOSEN_BY_AWS =
-  /(?<=task-definition\/.*):\d+$|(?<=^sgr?)-\w{17}$|(?<=:targetgroup\/.*)\/\w{16}$|\w{8}(-\w{4}){3}-\w{12}$/;
+  /(?<=task-definition\/.*):\d+$|(?<=\bsgr?)-\w{17}$|(?<=:(targetgroup|listener)\/.*)\/\w{16}$|\w{8}(-\w{4}){3}-\w{12}$/;
 
-/** Without times and empty values, with lists in order, and blind to which revision or which copy of a part it is. */
+/** Without times, sizes of logs and empty values, with lists in order, and blind to which revision or which copy of a part it is. */
 function plain(value) {
   if (value instanceof Date || value === "" || value === null) return undefined;
   if (typeof value === "string") return value.replace(CHOSEN_BY_AWS, "");
   if (Array.isArray(value)) {
-    const items = value.map((item) => JSON.stringify(plain(item))).sort();
+    const items = value.map((item) => stringify(plain(item))).sort();
     return items.length > 0 ? items.join(", ") : undefined;
   }
   if (!isPlainObject(value)) return value;
   const counts = (item, key) => item !== undefined && item !== AS_IF_UNSET[key] && !IDLE[key]?.(value);
-  const kept = pickBy(mapValues(omit(value, ["$metadata", "revision", "updateStatus"]), plain), counts);
+  const kept = pickBy(mapValues(omit(value, ["$metadata", "revision", "storedBytes", "updateStatus"]), plain), counts);
   return Object.keys(kept).length > 0 ? kept : undefined;
 }
 
