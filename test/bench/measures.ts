@@ -17,7 +17,7 @@ const MEASURES = {
 const GOALS = {
   imageChangeVsStock: 0.5,
   imageChangeVsTofu: 0.8,
-  unchangedVsTofu: 0.2,
+  unchangedVsTofu: 0.1,
   detectionVsWaiter: 0.25,
   functionTimeVsRollout: 0.02,
   largeVsSmallStack: 4,

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { mapValues } from "es-toolkit";
 import { loadKind } from "../../../functions/apply/engine/program/program.ts";
-import { ResourceScope } from "../../../functions/apply/engine/program/resource-scope.ts";
+import { newSharedScope, ResourceScope } from "../../../functions/apply/engine/program/resource-scope.ts";
 import { awaitValues } from "../../../functions/apply/engine/program/values.ts";
 import { TYPES } from "../../../shared/kinds/registry/resource-types.ts";
 import { readSpec } from "../../../shared/kinds/registry/schemas.ts";
@@ -88,7 +88,7 @@ export async function build(kind, fields, { cloud = account(), stored = [], ...p
     }
   }
 
-  const shared = { declared: new Set(), generatedNames: new Set(), notes: new Set(), keptCounts: new Set() };
+  const shared = newSharedScope(undefined);
   const scope = new Scope(
     "it",
     new Map(),

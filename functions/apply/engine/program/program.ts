@@ -10,7 +10,7 @@ import { type Lookup, resolveOutputs, resolveResource } from "../../../../shared
 import type { SpecResource } from "../../../../shared/spec/spec.ts";
 import { isUnknown, UNKNOWN } from "../../../../shared/spec/unknown.ts";
 import type { ProgramContext } from "./context.ts";
-import { type BuiltResource, ResourceScope, type SharedScope } from "./resource-scope.ts";
+import { type BuiltResource, newSharedScope, ResourceScope, type SharedScope } from "./resource-scope.ts";
 import { awaitValues, originsOf } from "./values.ts";
 
 export interface Declaration {
@@ -71,14 +71,7 @@ export async function declareResources(context: ProgramContext): Promise<Declara
     skipMetadataApiCheck: true,
     skipRegionValidation: true,
   });
-  const shared: SharedScope = {
-    provider,
-    declared: new Set(),
-    partlyKnown: new Map(),
-    generatedNames: new Set(),
-    notes: new Set(),
-    keptCounts: new Set(),
-  };
+  const shared = newSharedScope(provider);
 
   const pending = new Map<string, Promise<Done>>();
   const awaitAll = async (names: Iterable<string>): Promise<Map<string, Done>> =>

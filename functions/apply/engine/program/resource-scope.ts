@@ -36,6 +36,17 @@ export interface SharedScope {
   keptCounts: Set<string>;
 }
 
+export function newSharedScope(provider: pulumi.ProviderResource): SharedScope {
+  return {
+    provider,
+    declared: new Set(),
+    partlyKnown: new Map(),
+    generatedNames: new Set(),
+    notes: new Set(),
+    keptCounts: new Set(),
+  };
+}
+
 export class ResourceScope implements Scope {
   readonly name: string;
   readonly stack: string;
