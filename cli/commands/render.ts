@@ -1,6 +1,6 @@
 import type { Values } from "../../shared/spec/spec.ts";
 import { release } from "../../shared/store/release.ts";
-import { exitWith } from "../exit.ts";
+import { exitWith, UsageError } from "../exit.ts";
 import { findingLines } from "../findings.ts";
 import { Installation } from "../installation.ts";
 import { complain, type JsonOption } from "../output.ts";
@@ -9,9 +9,15 @@ import { printSpec } from "../spec-report.ts";
 import { stackOfFile } from "../stack-name.ts";
 import { introduce } from "../stacks.ts";
 
-async function lastGoodValues(installation: Installation, stack: string): Promise<Values> {
-  const head = await introduce(installation, stack);
-  return (head?.lastGood && (await installation.store.require(head.lastGood.release, release)).values) ?? {};
+async function lastGoodValues(installation: Installation, stack: string, names: string[]): Promise<Values> {
+  try {
+    const head = await introduce(installation, stack);
+    return (head?.lastGood && (await installation.store.require(head.lastGood.release, release)).values) ?? {};
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    const flags = names.map((name) => `--set ${name}=VALUE`).join(" ");
+    throw new UsageError(`${error.message} Or give ${flags}, so that the stack's last deployment need not be read.`);
+  }
 }
 
 /** It needs AWS only for a value that the stack would keep. */
@@ -22,9 +28,11 @@ export async function render(
 ): Promise<void> {
   const stack = options.stack ?? stackOfFile(file);
   let checked = await checkFile(file, { stack, set: options.set });
-  const variables = Object.values(checked.read.valid ? checked.read.binding.variables : {});
-  if (variables.some(({ keep, from }) => keep && (from === "open" || from === "default"))) {
-    checked = checkBytes(file, checked.bytes, { stack, kept: await lastGoodValues(installation, stack) });
+  const toKeep = Object.entries(checked.read.valid ? checked.read.binding.variables : {})
+    .filter(([, { keep, from }]) => keep && (from === "open" || from === "default"))
+    .map(([name]) => name);
+  if (toKeep.length > 0) {
+    checked = checkBytes(file, checked.bytes, { stack, kept: await lastGoodValues(installation, stack, toKeep) });
   }
   complain(...findingLines(file, checked));
   if (checked.read.valid) printSpec(checked.read, options);

@@ -49,6 +49,7 @@ test.each([
   [["plan", "app.yaml", "--json", "--markdown"], {}, /cannot be used with/],
   [["history", "../web"], {}, /cannot name a stack/],
   [["status", "--json"], {}, /Set LANDFALL_STATE_BUCKET/],
+  [["render", packagePath("examples/environments.yaml")], {}, /Set LANDFALL_STATE_BUCKET.* Or give --set tag=VALUE/],
   [["status"], ENV, /No AWS region is set/],
   [["status"], { ...ENV, AWS_REGION: "us-east-1" }, /No AWS credentials/],
 ])("%j is wrong usage, and says why", (args, env, message) => {
