@@ -1,4 +1,4 @@
-import { isPlainObject } from "es-toolkit";
+import { isNil, isPlainObject } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import type { Aws } from "../aws/clients.ts";
 import type { Inputs } from "./resource-type.ts";
@@ -20,6 +20,8 @@ export interface Default {
   onlyWhenDropped?: boolean;
   /** It applies also where the resource has nothing there, since the provider would send that as empty text. */
   evenIfUnset?: boolean;
+  /** It applies for as long as the resource has any value there, since the provider would see its absence as a change. */
+  onceSet?: boolean;
   /**
    * A call that restores the default, where the provider has no way to ask for it, even when the spec does. It comes just
    * before the provider's update, and gets that update's inputs.
@@ -54,9 +56,9 @@ function lacks(inputs: unknown, [step, ...rest]: string[]): boolean {
 
 /** The defaults that the inputs rely on and the stored resource does not have. */
 export function residueOf(defaults: Default[], inputs: Inputs, prior: Omit<Prior, "id">): Default[] {
-  return defaults.filter(({ path, value, onlyWhenDropped, evenIfUnset, undo }) => {
+  return defaults.filter(({ path, value, onlyWhenDropped, evenIfUnset, onceSet, undo }) => {
     const stored: unknown = get(onlyWhenDropped ? prior.inputs : prior.outputs, path);
     const relies = lacks(inputs, path.split(".")) || (undo && value !== undefined && get(inputs, path) === value);
-    return relies && (differsFrom(stored, value) || (evenIfUnset && !stored));
+    return relies && (differsFrom(stored, value) || (evenIfUnset && !stored) || (onceSet && !isNil(stored)));
   });
 }

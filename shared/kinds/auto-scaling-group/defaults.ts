@@ -29,7 +29,7 @@ function emptyWarmPool({ name }: Inputs, aws: Aws): Promise<unknown> {
 }
 
 const OF_WARM_POOL: Default[] = [
-  { path: "warmPool.instanceReusePolicy.reuseOnScaleIn", value: false },
+  { path: "warmPool.instanceReusePolicy.reuseOnScaleIn", value: false, onceSet: true },
   { path: "warmPool.minSize", value: 0, undo: emptyWarmPool },
 ];
 

@@ -9,6 +9,7 @@ const BALANCER = "aws:lb/loadBalancer:LoadBalancer";
 const TARGET_GROUP = "aws:lb/targetGroup:TargetGroup";
 const SERVICE = "aws:ecs/service:Service";
 const TASK = "aws:ecs/taskDefinition:TaskDefinition";
+const GROUP = "aws:autoscaling/group:Group";
 const TEMPLATE = "aws:ec2/launchTemplate:LaunchTemplate";
 const EKS = "aws:eks/cluster:Cluster";
 const NODE_GROUP = "aws:eks/nodeGroup:NodeGroup";
@@ -34,6 +35,14 @@ describe("a default", () => {
     expect(await algorithm({ loadBalancingAlgorithmType: "weighted_random" })).toBe("round_robin");
     expect(await algorithm({ loadBalancingAlgorithmType: "round_robin" })).toBeUndefined();
     expect(await algorithm(undefined)).toBeUndefined();
+  });
+
+  test("is sent again while AWS reports it, where the provider would see its absence as a change", async () => {
+    const policy = async (warmPool) =>
+      (await pass(GROUP, { warmPool: {} }, { warmPool })).sent.warmPool.instanceReusePolicy;
+    expect(await policy({ instanceReusePolicy: { reuseOnScaleIn: true } })).toEqual({ reuseOnScaleIn: false });
+    expect(await policy({ instanceReusePolicy: { reuseOnScaleIn: false } })).toEqual({ reuseOnScaleIn: false });
+    expect(await policy({ instanceReusePolicy: null })).toBeUndefined();
   });
 
   test("gives way to a value that is not known yet", async () => {
