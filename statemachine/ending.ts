@@ -1,8 +1,8 @@
 import { type DeploymentRecord, endsWell } from "../shared/contract/record.ts";
 import { stateKeys } from "../shared/store/keys.ts";
 import type { StackHead } from "../shared/store/stack-head.ts";
-import { type After, type At, type Base, type Cause, done, end, goTo, type Outcome } from "./deployment.ts";
-import { owedRollback } from "./head.ts";
+import { type After, type At, type Base, type Cause, done, end, goTo } from "./deployment.ts";
+import { endsTooLate, owedRollback } from "./head.ts";
 
 /** The transitions of Publish, and of the sweep, which stands in for it when an execution has ended without it. */
 
@@ -24,13 +24,16 @@ export function afterLostExecution(deployment: Base, fate: Exclude<Fate, "runnin
   return end(deployment, { status: "FAILED", code, reason: `${reason} ${aftermath}` }, { hadBegun });
 }
 
-/** The outcome to publish, given the head from before the ending. */
-export function finalOutcome(deployment: At<"Publish">, head: StackHead): Outcome {
-  const { outcome, intent } = deployment.phase;
+/** The ending to publish, given the head from before it. */
+export function finalEnding(deployment: At<"Publish">, head: StackHead): At<"Publish"> {
+  const { phase } = deployment;
+  const { outcome, intent } = phase;
+  if (outcome.status !== "FAILED" && endsTooLate(head, deployment))
+    return afterLostExecution(deployment, "stopped", true);
   const owed = outcome.status === "FAILED" && !intent && owedRollback(head, deployment);
-  if (!owed || outcome.reason.includes(owed.deploymentId)) return outcome;
+  if (!owed || outcome.reason.includes(owed.deploymentId)) return deployment;
   const left = `It had taken the place of ${owed.deploymentId}, whose changes were never verified and are still in place.`;
-  return { ...outcome, reason: `${outcome.reason} ${left}` };
+  return { ...deployment, phase: { ...phase, outcome: { ...outcome, reason: `${outcome.reason} ${left}` } } };
 }
 
 /** The key of the document that holds the outputs to publish, if a version was verified. */

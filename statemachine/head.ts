@@ -79,9 +79,13 @@ function withoutLease(head: StackHead): StackHead {
   return { ...head, lease: undefined, generation: head.generation + 1 };
 }
 
+function withClosed(head: StackHead, deploymentId: string): StackHead {
+  return { ...head, closed: union(head.closed ?? [], [deploymentId]).slice(-MOST_CLOSED) };
+}
+
 /** For a lease that its holder cannot give back. That holder ends as FAILED, which leaves the stack to a person. */
-function dropLease(head: StackHead): StackHead {
-  return { ...withoutLease(head), unwatched: head.newest?.waiting ? head.unwatched : undefined };
+function dropLease(head: StackHead, holder: string): StackHead {
+  return { ...withClosed(withoutLease(head), holder), unwatched: head.newest?.waiting ? head.unwatched : undefined };
 }
 
 /** Takes the lease, and shows other stacks what its holder is about to use. */
@@ -89,7 +93,7 @@ export function takeLease(head: StackHead, deployment: Base, topics: string[]): 
   const { deploymentId, executionArn, redrives } = deployment;
   const lease = { deploymentId, executionArn, redrives, topics };
   if (holdsLease(head, deployment)) return { ...head, lease: { ...head.lease, ...lease } };
-  const free = head.lease ? dropLease(head) : head;
+  const free = head.lease ? dropLease(head, head.lease.deploymentId) : head;
   return { ...free, lease, generation: free.generation + 1, destroying: destroyBegun(head) };
 }
 
@@ -210,6 +214,12 @@ function wasLastHolder({ lease, generation }: StackHead, intent: Intent | undefi
   return !lease && intent !== undefined && generation === intent.generation + 1;
 }
 
+/** Another deployment has had the stack since this one was stopped, so the head can no longer take its result. */
+export function endsTooLate(head: StackHead, { deploymentId, phase }: At<"Publish">): boolean {
+  const isClosed = head.closed?.includes(deploymentId) === true;
+  return isClosed && phase.intent !== undefined && !wasLastHolder(head, phase.intent);
+}
+
 /** An event that was neither deployed nor found to be bad is taken up again after the next rollback. */
 function withRetry(head: StackHead, { deploymentId, request, phase }: At<"Publish">): StackHead {
   const cutShort = phase.outcome.status === "SUPERSEDED" && phase.intent?.type === "forward";
@@ -235,7 +245,7 @@ export function afterEnding(head: StackHead, deployment: At<"Publish">, now: Dat
   next = withRetry(leaveQueue(next, deployment), deployment);
   if (isHolder) next = withoutLease(intent ? afterWork(next, deployment, intent, now) : next);
   const bySweep = phase.hadBegun !== undefined;
-  if (bySweep) next = { ...next, closed: union(head.closed ?? [], [deploymentId]).slice(-MOST_CLOSED) };
+  if (bySweep) next = withClosed(next, deploymentId);
   // A refusal that came while a deployment ran is news, until that deployment has its own result.
   const hadBegun = intent !== undefined || phase.hadBegun;
   const isNews = hadBegun ? isHolder : !NO_NEWS.includes(outcome.code);

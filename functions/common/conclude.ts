@@ -4,8 +4,8 @@ import { isStackName } from "../../shared/contract/stack-name.ts";
 import { stateKeys } from "../../shared/store/keys.ts";
 import { applied } from "../../shared/store/release.ts";
 import { unsubscribe } from "../../shared/store/subscriptions.ts";
-import type { At, Outcome } from "../../statemachine/deployment.ts";
-import { finalOutcome, verifiedResultOf } from "../../statemachine/ending.ts";
+import type { At } from "../../statemachine/deployment.ts";
+import { finalEnding, verifiedResultOf } from "../../statemachine/ending.ts";
 import { afterEnding, holdsLease, subscriptionsOf } from "../../statemachine/head.ts";
 import { announce } from "./announce.ts";
 import { decide } from "./heads.ts";
@@ -13,13 +13,13 @@ import { failureMessage, notify } from "./notify.ts";
 import { writeRecord } from "./records.ts";
 import type { Services } from "./services.ts";
 
-function updateHead({ store, now }: Services, deployment: At<"Publish">): Promise<Outcome> {
+function updateHead({ store, now }: Services, deployment: At<"Publish">): Promise<At<"Publish">> {
   return decide(store, deployment.stack, async (head) => {
     const ended = afterEnding(head, deployment, now());
     // While the lease is still ours, so that this cannot undo what the next holder subscribes to.
     const dropped = holdsLease(head, deployment) ? difference(subscriptionsOf(head), subscriptionsOf(ended)) : [];
     await unsubscribe(store, head.stack, dropped);
-    return { head: ended, next: finalOutcome(deployment, head) };
+    return { head: ended, next: finalEnding(deployment, head) };
   });
 }
 
@@ -31,9 +31,10 @@ export async function conclude(services: Services, deployment: At<"Publish">): P
   const { store, settings } = services;
   const { stack, deploymentId, phase } = deployment;
   const hasHead = isStackName(stack) && phase.outcome.code !== "InvalidKey";
-  const { status, code, reason, errors = [] } = hasHead ? await updateHead(services, deployment) : phase.outcome;
+  const ending = hasHead ? await updateHead(services, deployment) : deployment;
+  const { status, code, reason, errors = [] } = ending.phase.outcome;
 
-  const key = verifiedResultOf(deployment);
+  const key = verifiedResultOf(ending);
   const outputs = key ? (await store.require(key, applied)).outputs : {};
   const details = { status, code, reason, errors, outputs, ...(status === "DESTROYED" && { resources: [] }) };
   const record = await writeRecord(services, deployment, details);

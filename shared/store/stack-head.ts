@@ -33,7 +33,10 @@ export const stackHead = z.object({
   stack: z.string(),
   /** `topics` are those of the spec that the holder is about to apply. */
   lease: holder.extend({ topics: z.array(z.string()).optional() }).optional(),
-  /** The deployments that the sweep closed most recently. A last invocation of theirs may still ask for the lease. */
+  /**
+   * The latest deployments that the sweep closed, or whose lease was taken over. A last invocation of theirs may still
+   * ask for the lease, or bring a result.
+   */
   closed: z.array(z.string()).optional(),
   /** Rises whenever the lease is given or freed, so that a waiting deployment can tell that the stack has moved on. */
   generation: z.int(),

@@ -141,6 +141,17 @@ describe("a stopped execution", () => {
     }
     expect(statuses).toEqual(new Set(["FAILED", "SUCCEEDED"]));
   });
+
+  test("does not report a success that came after another deployment took its lease", async () => {
+    const world = await running({ web: "live" });
+    world.losesStatusEvents = true;
+    const id = await pausedAt(world, "a", { web: "ok2" }, "Publish");
+    world.executions.get(id).stop();
+    world.push();
+    await world.run(() => world.events.at(-1).code === "StackFailed");
+    await world.rest();
+    expect(world.final(id)).toMatchObject({ status: "FAILED", code: "Cancelled", outputs: {} });
+  });
 });
 
 test("a lease whose execution cannot be found holds only until its deployment has a final record", async () => {
