@@ -1,3 +1,4 @@
+import { mapKeys } from "es-toolkit";
 import { stateKeys } from "./keys.ts";
 import type { Store } from "./store.ts";
 
@@ -42,7 +43,10 @@ export interface Checkpoint {
 /** Straight from the backend's object, which saves starting the CLI and leaves secrets encrypted. */
 export async function readCheckpoint(store: Store, stack: string): Promise<Checkpoint | undefined> {
   const text = await store.readText(stateKeys.checkpoint(stack));
-  return text === undefined ? undefined : JSON.parse(text);
+  if (text === undefined) return undefined;
+  const stored: Checkpoint = JSON.parse(text);
+  // An import of state writes "Latest", and every other operation "latest". The CLI reads either.
+  return { ...stored, checkpoint: mapKeys(stored.checkpoint, (_, key) => key.toLowerCase()) };
 }
 
 export function entriesOf(checkpoint: Checkpoint | undefined): Entry[] {
