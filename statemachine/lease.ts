@@ -101,8 +101,8 @@ export interface Surroundings {
 function stands(proposal: Proposal & { type: "valid" }, head: StackHead, { isImported }: Surroundings): boolean {
   const { topics } = proposal.candidate;
   const concernsOthers = isImported || importedStacks(topics).length > 0;
-  // An event that came before the subscription was not routed to this stack.
-  const subscribes = topics.some((topic) => !head.topics.includes(topic));
+  // An event that came before the subscription, or while the stack stood failed, has not led to a deployment.
+  const subscribes = topics.some((topic) => head.dirty || !head.topics.includes(topic));
   return proposal.confirmed || (proposal.generation + 1 === head.generation && !concernsOthers && !subscribes);
 }
 

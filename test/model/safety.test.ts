@@ -1,6 +1,7 @@
 // What must hold in the space between two deployments. The oracle checks every invariant in these stories too.
 import { describe, expect, test } from "vitest";
 import { pausedAt, reaching, running } from "./stories.ts";
+import { World } from "./world.ts";
 
 const ending = ({ status, code }) => `${status} ${code}`;
 const lastOf = (world, type) => world.events.findLast(({ trigger }) => trigger.type === type);
@@ -35,6 +36,18 @@ describe("what a failed deployment left", () => {
 
     expect((await world.deploy("a", { web: "live" })).status).toBe("SUCCEEDED");
     expect(world.target.running("a")).toEqual({ web: world.target.digest });
+  });
+
+  test("of a first deployment does not hide a push from the upload that mends it", async () => {
+    const world = new World();
+    world.push("crash");
+    expect((await world.deploy("a", { web: "live" })).status).toBe("FAILED");
+    world.push();
+    await pausedAt(world, "a", { web: "live" }, "Acquire lease");
+    const newest = world.push();
+    await world.run(() => world.scheduler.processes.size === 1);
+    await world.rest();
+    expect(world.target.running("a")).toEqual({ web: newest });
   });
 
   test("needs no allowDestroy where it was never healthy, and needs it where it was", async () => {
