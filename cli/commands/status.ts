@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import type { DeploymentRecord } from "../../shared/contract/record.ts";
-import { readAllHeads, readRecord } from "../../shared/store/history.ts";
+import { readAllHeads, readHistory, readRecord } from "../../shared/store/history.ts";
 import type { StackHead } from "../../shared/store/stack-head.ts";
 import type { Store } from "../../shared/store/store.ts";
 import { Installation } from "../installation.ts";
@@ -9,7 +9,9 @@ import { formatTime, printRecord, table } from "../report.ts";
 import { openStack, sayWhere, unknownStack } from "../stacks.ts";
 
 async function latestOf(store: Store, { stack, latest }: StackHead): Promise<DeploymentRecord | undefined> {
-  return latest === undefined ? undefined : readRecord(store, stack, latest);
+  if (latest === undefined) return undefined;
+  // The head names a deployment a moment before its first record is written.
+  return (await readRecord(store, stack, latest)) ?? (await readHistory(store, stack, 1))[0];
 }
 
 /** The latest deployment may have been refused or undone, so it does not always say what runs. */

@@ -199,6 +199,15 @@ describe("reports", () => {
     expect(stdout).toMatch(/^STACK {5}STATUS .*\nweb {7}FAILED .*\nprod\/api {2}SUCCEEDED .*\n$/);
   });
 
+  test("status shows the deployment before, while the latest has no record yet", async () => {
+    const begun = fakeInstallation();
+    begun.addRecord({ deploymentId: "web-1" });
+    begun.addHead({ latest: "web-2", lease: { deploymentId: "web-2", executionArn: "arn:holder", redrives: 0 } });
+    const { stdout } = await captured(() => status("web", {}, begun.installation));
+    expect(stdout).toMatch(/^SUCCEEDED web: .*In progress: web-2\./ms);
+    expect((await captured(() => status(undefined, {}, begun.installation))).stdout).toMatch(/^web +SUCCEEDED/m);
+  });
+
   test("history is newest first, and its JSON keeps the text as it was", async () => {
     const { stdout } = await captured(() => history("web", { json: true }, cloud.installation));
     expect(JSON.parse(stdout).map(({ reason }) => reason)).toEqual([
