@@ -1,11 +1,10 @@
 import { CreateSecurityGroupCommand, EC2Client } from "@aws-sdk/client-ec2";
-import { CreateRoleCommand, IAMClient } from "@aws-sdk/client-iam";
 import { mapValues, median, sumBy } from "es-toolkit";
 import { defaultVpc } from "../../shared/kinds/common/default-vpc.ts";
 import { aws, calls, invocations } from "../support/cloud.ts";
 import { historyOf } from "../support/executions.ts";
+import { existingRole } from "../support/existing.ts";
 import { newStack, unique } from "../support/stack.ts";
-import { TRUST } from "./documents.ts";
 import { openTofu, stockRecipe } from "./peers.ts";
 import { fargate, timedDeploy } from "./timing.ts";
 
@@ -16,10 +15,7 @@ export async function sharedNetwork() {
   const { GroupId } = await aws
     .client(EC2Client)
     .send(new CreateSecurityGroupCommand({ GroupName: name, Description: name, VpcId: vpcId }));
-  const { Role } = await aws
-    .client(IAMClient)
-    .send(new CreateRoleCommand({ RoleName: name, AssumeRolePolicyDocument: TRUST }));
-  return { subnets: subnetIds.slice(0, 2), securityGroups: [GroupId], executionRoleArn: Role.Arn };
+  return { subnets: subnetIds.slice(0, 2), securityGroups: [GroupId], executionRoleArn: await existingRole() };
 }
 
 /** Five resources, as the peers have: a cluster, a log group, a role, a task definition and a service. */
