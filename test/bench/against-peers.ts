@@ -55,9 +55,6 @@ async function profileOf(stack, { began, seconds, record, calls: own }) {
   );
   return {
     applyInvoked: (applying[0].start - began) / 1000,
-    engineLoaded: first(
-      ({ function: name, params }) => name === "landfall-apply" && params.Key?.startsWith("releases/"),
-    ),
     stackLocked: (own[locked].time - began) / 1000,
     providerReady: first(({ action }) => action === "GetCallerIdentity"),
     updateService: first(({ action }) => action === "UpdateService"),
