@@ -54,7 +54,7 @@ function lacks(inputs: unknown, [step, ...rest]: string[]): boolean {
   return step !== undefined && (isPlainObject(inputs) || Array.isArray(inputs)) && lacks(get(inputs, [step]), rest);
 }
 
-/** The defaults that the inputs rely on and the stored resource does not have. */
+/** The defaults that the inputs rely on, and that the stored resource must be given by name. */
 export function residueOf(defaults: Default[], inputs: Inputs, prior: Omit<Prior, "id">): Default[] {
   return defaults.filter(({ path, value, onlyWhenDropped, evenIfUnset, onceSet, undo }) => {
     const stored: unknown = get(onlyWhenDropped ? prior.inputs : prior.outputs, path);

@@ -40,13 +40,16 @@ export interface Checkpoint {
   checkpoint: { latest?: Snapshot };
 }
 
-/** Straight from the backend's object, which saves starting the CLI and leaves secrets encrypted. */
-export async function readCheckpoint(store: Store, stack: string): Promise<Checkpoint | undefined> {
-  const text = await store.readText(stateKeys.checkpoint(stack));
-  if (text === undefined) return undefined;
+export function parseCheckpoint(text: string): Checkpoint {
   const stored: Checkpoint = JSON.parse(text);
   // An import of state writes "Latest", and every other operation "latest". The CLI reads either.
   return { ...stored, checkpoint: mapKeys(stored.checkpoint, (_, key) => key.toLowerCase()) };
+}
+
+/** Straight from the backend's object, which saves starting the CLI and leaves secrets encrypted. */
+export async function readCheckpoint(store: Store, stack: string): Promise<Checkpoint | undefined> {
+  const text = await store.readText(stateKeys.checkpoint(stack));
+  return text === undefined ? undefined : parseCheckpoint(text);
 }
 
 export function entriesOf(checkpoint: Checkpoint | undefined): Entry[] {

@@ -2,7 +2,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Stack, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
-import { type Entry, entriesOf } from "../../../shared/store/checkpoint.ts";
+import { type Entry, entriesOf, parseCheckpoint } from "../../../shared/store/checkpoint.ts";
 import { stateKeys } from "../../../shared/store/keys.ts";
 import type { Result } from "../protocol.ts";
 import { Operation, refresh } from "./operation.ts";
@@ -48,7 +48,7 @@ export class Scratch {
   /** Returns a result only if it failed. */
   async refresh(): Promise<Result | undefined> {
     const failure = await refresh(this.#stack, this.#session, this.entries);
-    if (!failure) this.entries = entriesOf(JSON.parse(await readFile(fileOf(this.#session), "utf8")));
+    if (!failure) this.entries = entriesOf(parseCheckpoint(await readFile(fileOf(this.#session), "utf8")));
     return failure;
   }
 
